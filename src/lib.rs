@@ -1,0 +1,1 @@
+//! Converts, syncs, lints and scaffolds subagents for Claude Code and Codex.
