@@ -1,0 +1,268 @@
+//! MCP servers, and which of their tools an agent may call.
+
+use crate::secrets;
+use serde_json::{Map, Value, json};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Server {
+    pub name: String,
+    pub transport: Transport,
+    pub origin: Origin,
+    /// What did not survive reading, such as a secret that became a variable.
+    pub caveats: Vec<String>,
+    /// Settings that only its own harness has, such as a timeout.
+    pub tuning: Map<String, Value>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Origin {
+    /// Defined in the agent's own file.
+    #[default]
+    Inline,
+    /// Named by the agent and defined for the whole project.
+    Project,
+}
+
+/// Never holds a literal secret.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Transport {
+    Stdio {
+        command: String,
+        args: Vec<String>,
+        env: BTreeMap<String, Setting>,
+    },
+    Http {
+        url: String,
+        headers: BTreeMap<String, Setting>,
+    },
+    /// Only a name: the definition is somewhere that agentgen does not read.
+    Named,
+    /// Works only where it was written, for this reason.
+    Unportable(&'static str),
+    /// Holds a secret where no variable can stand in.
+    Secret,
+}
+
+/// The value of an environment variable or a header.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Setting {
+    Literal(String),
+    Variable(String),
+    /// `Bearer ` and then the variable.
+    Bearer(String),
+}
+
+impl Server {
+    pub fn new(name: &str, transport: Transport) -> Self {
+        Self {
+            name: name.to_owned(),
+            transport,
+            origin: Origin::Inline,
+            caveats: Vec::new(),
+            tuning: Map::new(),
+        }
+    }
+
+    /// A server as it was read, with variables in place of its literal secrets.
+    pub fn without_secrets(mut self) -> Self {
+        let (settings, is_header, rest) = match &mut self.transport {
+            Transport::Stdio { command, args, env } => {
+                (env, false, !secrets::find_in(&format!("{command} {}", args.join(" "))).is_empty())
+            }
+            Transport::Http { url, headers } => (headers, true, secrets::in_setting("url", url)),
+            _ => return self,
+        };
+        if rest {
+            return Self { transport: Transport::Secret, ..self };
+        }
+        for (key, setting) in settings {
+            let Setting::Literal(value) = setting else { continue };
+            if !secrets::in_setting(key, value) {
+                continue;
+            }
+            let bearer = key.eq_ignore_ascii_case("authorization") && value.starts_with("Bearer ");
+            let variable = match is_header {
+                true => secrets::variable_name(&format!(
+                    "{} {}",
+                    self.name,
+                    if bearer { "token" } else { key }
+                )),
+                false => key.clone(),
+            };
+            self.caveats
+                .push(format!("set {variable} in the environment, as its secret is not copied"));
+            *setting = if bearer && is_header {
+                Setting::Bearer(variable)
+            } else {
+                Setting::Variable(variable)
+            };
+        }
+        self
+    }
+
+    pub fn is_portable(&self) -> bool {
+        matches!(self.transport, Transport::Stdio { .. } | Transport::Http { .. })
+    }
+
+    /// Whether it starts a program, or is sent something from the environment.
+    pub fn is_privileged(&self) -> bool {
+        match &self.transport {
+            Transport::Http { headers, .. } => {
+                headers.values().any(|s| !matches!(s, Setting::Literal(_)))
+            }
+            Transport::Named => false,
+            _ => true,
+        }
+    }
+
+    /// Whether having this server already grants all that `other` does.
+    pub fn covers(&self, other: &Self) -> bool {
+        self.name == other.name && self.transport == other.transport
+    }
+
+    /// What having it means, for a question about widening.
+    pub fn effect(&self) -> String {
+        match &self.transport {
+            Transport::Stdio { command, args, .. } => {
+                format!(
+                    "starting `{}` as MCP server {}",
+                    format!("{command} {}", args.join(" ")).trim_end(),
+                    self.name
+                )
+            }
+            Transport::Http { url, .. } => format!("MCP server {} at {url}", self.name),
+            _ => format!("MCP server {}", self.name),
+        }
+    }
+
+    /// The definition as plain data. Fingerprints are taken of this, so it is part of the link format.
+    pub fn definition(&self) -> Value {
+        let settings = |settings: &BTreeMap<String, Setting>| -> Value {
+            settings.iter().map(|(key, setting)| (key.clone(), setting.to_string())).collect()
+        };
+        match &self.transport {
+            Transport::Stdio { command, args, env } => {
+                json!([self.name, command, args, settings(env)])
+            }
+            Transport::Http { url, headers } => json!([self.name, url, settings(headers)]),
+            _ => json!([self.name]),
+        }
+    }
+
+    /// Makes here the change that took `before` to `after`, and keeps settings that neither has.
+    pub fn follow(&mut self, before: &Self, after: &Self) {
+        let own = std::mem::replace(&mut self.transport, after.transport.clone());
+        if let (
+            Transport::Stdio { env: own, .. },
+            Transport::Stdio { env: before, .. },
+            Transport::Stdio { env, .. },
+        ) = (own, &before.transport, &mut self.transport)
+        {
+            for (key, setting) in own.into_iter().filter(|(key, _)| !before.contains_key(key)) {
+                env.entry(key).or_insert(setting);
+            }
+        }
+    }
+}
+
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Literal(text) => f.write_str(text),
+            Self::Variable(name) => write!(f, "${{{name}}}"),
+            Self::Bearer(name) => write!(f, "Bearer ${{{name}}}"),
+        }
+    }
+}
+
+/// One tool of a server, or all of them.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct McpTool {
+    pub server: String,
+    pub tool: Option<String>,
+}
+
+impl McpTool {
+    pub fn new(server: &str, tool: Option<&str>) -> Self {
+        let plain =
+            |name: &str| name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
+        Self { server: plain(server), tool: tool.map(plain) }
+    }
+
+    /// Reads `mcp__server`, `mcp__server__*` or `mcp__server__tool`. Other wildcards match nothing.
+    pub fn parse(name: &str) -> Option<Self> {
+        let name = name.strip_prefix("mcp__")?;
+        let name = name.strip_suffix("__*").unwrap_or(name);
+        let (server, tool) = name.split_once("__").map_or((name, None), |(s, t)| (s, Some(t)));
+        (!server.is_empty() && !name.contains('*')).then(|| Self::new(server, tool))
+    }
+
+    pub fn is_of(&self, server: &str) -> bool {
+        self.server == Self::new(server, None).server
+    }
+}
+
+impl fmt::Display for McpTool {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "mcp__{}", self.server)?;
+        self.tool.iter().try_for_each(|tool| write!(f, "__{tool}"))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct McpAccess {
+    /// Has the session's servers, and not just its own and those in `allow`.
+    pub inherits: bool,
+    /// Naming some tools of a server withholds its others.
+    pub allow: BTreeSet<McpTool>,
+    pub deny: BTreeSet<McpTool>,
+}
+
+impl Default for McpAccess {
+    fn default() -> Self {
+        Self { inherits: true, allow: BTreeSet::new(), deny: BTreeSet::new() }
+    }
+}
+
+impl McpAccess {
+    fn permits(&self, wanted: &McpTool) -> bool {
+        let whole = McpTool { server: wanted.server.clone(), tool: None };
+        let named =
+            self.allow.range(&whole..).next().is_some_and(|tool| tool.server == whole.server);
+        let granted =
+            self.allow.contains(wanted) || self.allow.contains(&whole) || (self.inherits && !named);
+        granted && !self.deny.contains(wanted) && !self.deny.contains(&whole)
+    }
+
+    pub(super) fn gains_over(&self, before: &Self) -> Vec<String> {
+        if self.inherits && !before.inherits {
+            return vec!["the session's MCP tools".into()];
+        }
+        let whole = |tool: &McpTool| McpTool { server: tool.server.clone(), tool: None };
+        let mut asked: BTreeSet<_> = self.allow.iter().chain(&before.deny).cloned().collect();
+        asked.extend(before.allow.iter().map(whole));
+        let gained = |tool: &&McpTool| {
+            // An agent's own server needs no entry in `allow`, so lifting a denial always counts.
+            let freed = before.deny.contains(tool)
+                && !self.deny.contains(tool)
+                && !self.deny.contains(&whole(tool));
+            freed || (self.permits(tool) && !before.permits(tool))
+        };
+        asked.iter().filter(gained).map(McpTool::to_string).collect()
+    }
+
+    pub(super) fn follow(&mut self, before: &Self, after: &Self) {
+        if before.inherits != after.inherits {
+            self.inherits = after.inherits;
+        }
+        for (own, before, after) in [
+            (&mut self.allow, &before.allow, &after.allow),
+            (&mut self.deny, &before.deny, &after.deny),
+        ] {
+            own.retain(|tool| after.contains(tool) || !before.contains(tool));
+            own.extend(after.difference(before).cloned());
+        }
+    }
+}

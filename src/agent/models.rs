@@ -1,0 +1,150 @@
+//! The tier table, through which models cross between the harnesses, and the scale of efforts.
+
+use super::Harness;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use wildmatch::WildMatch;
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Tier {
+    Fast,
+    Balanced,
+    Deep,
+}
+
+impl Tier {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fast => "fast",
+            Self::Balanced => "balanced",
+            Self::Deep => "deep",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct TierModels {
+    pub claude: String,
+    pub codex: String,
+    pub also: Vec<String>,
+}
+
+/// Changes to one tier.
+#[derive(Debug, Clone, Default, Deserialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct TierOverride {
+    /// The model written for Claude Code.
+    pub claude: Option<String>,
+    /// The model written for Codex.
+    pub codex: Option<String>,
+    /// Further names that are read as this tier. `*` stands for any text.
+    pub also: Vec<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct ModelTable {
+    pub tiers: BTreeMap<Tier, TierModels>,
+    /// Names from the user's config. They beat the built-in ones.
+    own: Vec<(Tier, String)>,
+}
+
+impl Default for ModelTable {
+    fn default() -> Self {
+        let tiers = toml_edit::de::from_str(include_str!("models.toml"));
+        Self { tiers: tiers.expect("the embedded table is valid"), own: Vec::new() }
+    }
+}
+
+impl ModelTable {
+    pub fn apply(&mut self, tier: Tier, change: &TierOverride) {
+        let Some(models) = self.tiers.get_mut(&tier) else { return };
+        for (written, new) in
+            [(&mut models.claude, &change.claude), (&mut models.codex, &change.codex)]
+        {
+            if let Some(new) = new.as_ref().filter(|new| *new != written) {
+                models.also.push(std::mem::replace(written, new.clone()));
+            }
+        }
+        models.also.extend(change.also.iter().cloned());
+        let names = change.claude.iter().chain(&change.codex).chain(&change.also);
+        self.own.splice(0..0, names.map(|name| (tier, name.to_lowercase())));
+    }
+
+    pub fn model(&self, tier: Tier, harness: Harness) -> &str {
+        match harness {
+            Harness::Claude => &self.tiers[&tier].claude,
+            Harness::Codex => &self.tiers[&tier].codex,
+        }
+    }
+
+    pub fn tier_of(&self, model: &str) -> Option<Tier> {
+        let model = model.trim().to_lowercase();
+        let model = model.strip_suffix("[1m]").unwrap_or(&model);
+        let built_in = self.tiers.iter().flat_map(|(&tier, models)| {
+            [&models.claude, &models.codex]
+                .into_iter()
+                .chain(&models.also)
+                .map(move |name| (tier, name))
+        });
+        let matches =
+            |(_, name): &(Tier, &String)| name.contains('*') && WildMatch::new(name).matches(model);
+        let is_named = |(_, name): &(Tier, &String)| *name == model;
+        let own = self.own.iter().map(|(tier, name)| (*tier, name));
+        (own.clone().find(is_named).or_else(|| own.clone().find(matches)))
+            .or_else(|| built_in.clone().find(is_named))
+            .or_else(|| built_in.clone().find(matches))
+            .map(|(tier, _)| tier)
+    }
+}
+
+/// Every effort of either harness, from least to most.
+const EFFORTS: &[&str] =
+    &["none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra", "persistent"];
+
+/// The effort in `offered` that is nearest to `effort`, if that is an effort at all.
+pub fn nearest_effort(
+    effort: &str,
+    offered: impl IntoIterator<Item = &'static str>,
+) -> Option<&'static str> {
+    let rank = |effort: &str| EFFORTS.iter().position(|known| known.eq_ignore_ascii_case(effort));
+    let wanted = rank(effort)?;
+    offered
+        .into_iter()
+        .min_by_key(|offer| rank(offer).map_or(usize::MAX, |rank| rank.abs_diff(wanted)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_find_their_tier() {
+        let table = ModelTable::default();
+        for (model, tier) in [
+            (" Opus[1m]", Some(Tier::Deep)),
+            ("gpt-5.6-sol", Some(Tier::Deep)),
+            ("gpt-6-sol", Some(Tier::Balanced)),
+            ("claude-3-5-sonnet-latest", Some(Tier::Balanced)),
+            ("us.anthropic.claude-haiku-4-5", Some(Tier::Fast)),
+            ("gpt-5.3-codex-spark", Some(Tier::Fast)),
+            ("llama-3", None),
+        ] {
+            assert_eq!(table.tier_of(model), tier, "{model}");
+        }
+    }
+
+    #[test]
+    fn an_override_beats_the_built_in_names() {
+        let mut table = ModelTable::default();
+        table.apply(
+            Tier::Deep,
+            &TierOverride { codex: Some("gpt-5.5".into()), ..Default::default() },
+        );
+        assert_eq!(table.model(Tier::Deep, Harness::Codex), "gpt-5.5");
+        assert_eq!(table.tier_of("gpt-5.5"), Some(Tier::Deep));
+        assert_eq!(table.tier_of("gpt-6.3-astra"), Some(Tier::Deep));
+    }
+}
