@@ -1,0 +1,68 @@
+//! An agent's `hooks`, and the one that holds its `Bash` to reading.
+
+use super::table;
+use crate::agent::Hook;
+use crate::secrets;
+use crate::syntax::tree::{Kind, Node};
+use serde_json::{Value, json};
+
+/// The command that judges each `Bash` call of an agent with a reading shell.
+pub const READING_SHELL_COMMAND: &str = "agentgen hook reading-shell";
+
+/// The item of `hooks.PreToolUse` that runs it. Without `onFailure`, Claude Code 2.1.358 lets the
+/// call through when agentgen is missing.
+pub fn reading_shell_group() -> Value {
+    json!({"matcher": "Bash", "hooks": [{"type": "command", "command": READING_SHELL_COMMAND, "onFailure": "block"}]})
+}
+
+/// Where that item is in `hooks.PreToolUse`.
+pub fn reading_shell_index(hooks: &Node) -> Option<usize> {
+    hooks
+        .get("PreToolUse")?
+        .items()
+        .iter()
+        .position(|group| group.to_value() == reading_shell_group())
+}
+
+/// The agent's own handlers.
+pub fn read(hooks: &Node) -> Vec<Hook> {
+    let mut found = Vec::new();
+    for event in hooks.entries().iter().filter(|event| table::may_be_hook_event(&event.key)) {
+        for group in
+            event.value.items().iter().filter(|group| group.to_value() != reading_shell_group())
+        {
+            for handler in group.get("hooks").map_or(&[][..], Node::items) {
+                let command = handler.text_at("command").filter(|command| {
+                    handler.text_at("type") == Some("command")
+                        && secrets::find_in(command).is_empty()
+                });
+                found.push(Hook {
+                    event: event.key.clone(),
+                    matcher: group.text_at("matcher").map(str::to_owned),
+                    command: command.map(str::to_owned),
+                    timeout_seconds: match handler.get("timeout").map(|timeout| &timeout.kind) {
+                        Some(Kind::Integer(seconds)) if *seconds > 0 => Some(*seconds),
+                        _ => None,
+                    },
+                });
+            }
+        }
+    }
+    found
+}
+
+/// The part of `hooks` whose shape makes Claude Code drop the agent.
+pub fn fatal_shape(hooks: &Node) -> Option<&Node> {
+    if hooks.text().is_some() || hooks.is_list() {
+        return Some(hooks);
+    }
+    let is_sound = |group: &Node| {
+        let has_type = |handler: &Node| handler.text_at("type").is_some();
+        group
+            .get("hooks")
+            .is_some_and(|handlers| handlers.is_list() && handlers.items().iter().all(has_type))
+    };
+    let mut strict =
+        ["PreToolUse", "PermissionRequest"].into_iter().filter_map(|event| hooks.get(event));
+    strict.find(|groups| !groups.is_list() || !groups.items().iter().all(is_sound))
+}

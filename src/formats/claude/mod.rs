@@ -1,0 +1,18 @@
+//! Claude Code's agent files: Markdown with YAML frontmatter.
+
+mod edit;
+mod fit;
+pub mod frontmatter;
+pub mod hooks;
+mod read;
+mod recover;
+mod repair;
+pub mod servers;
+pub mod table;
+pub mod tools;
+mod write;
+
+pub use edit::{edit, without_keys};
+pub use fit::fit;
+pub use read::read;
+pub use write::write;

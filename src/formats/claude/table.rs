@@ -1,0 +1,135 @@
+//! What Claude Code accepts, as observed on [`VERSION`].
+
+use crate::formats::Topic;
+
+pub const VERSION: &str = "2.1.358";
+
+/// Larger files are dropped.
+pub const MAX_FILE_BYTES: usize = 1 << 20;
+pub const MAX_NAME_CHARS: usize = 256;
+
+/// The keys of the frontmatter. They are case-sensitive, and others are ignored.
+pub const KEYS: &[(&str, Topic)] = &[
+    ("name", Topic::Name),
+    ("description", Topic::Description),
+    ("tools", Topic::Tools),
+    ("disallowedTools", Topic::Tools),
+    ("model", Topic::Model),
+    ("effort", Topic::Effort),
+    ("permissionMode", Topic::Mode),
+    ("mcpServers", Topic::Servers),
+    ("hooks", Topic::Hooks),
+    ("skills", Topic::Skills),
+    ("maxTurns", Topic::Unshared("only Claude Code limits an agent's turns")),
+    ("memory", Topic::Unshared("only Claude Code keeps a memory for each agent")),
+    ("color", Topic::Unshared("only Claude Code has colours")),
+    ("background", Topic::Unshared("only Claude Code has a background setting")),
+    ("isolation", Topic::Unshared("only Claude Code gives an agent its own worktree")),
+    ("omitClaudeMd", Topic::Unshared("only Claude Code can hide the project's instructions")),
+    ("initialPrompt", Topic::Unshared("only Claude Code runs an agent as the main thread")),
+    ("experimental", Topic::Unshared("tunes Claude Code's cache and context")),
+    ("autoCompactWindow", Topic::Unshared("tunes Claude Code's cache and context")),
+];
+
+/// Keys that people write in the belief that they limit tools, and the key that does.
+pub const FALSE_FRIENDS: &[(&str, &str)] = &[
+    ("allowedTools", "tools"),
+    ("allowed-tools", "tools"),
+    ("allowed_tools", "tools"),
+    ("readonly", "tools"),
+    ("sandbox", "tools"),
+    ("mode", "permissionMode"),
+];
+
+pub const BUILT_IN_AGENTS: &[&str] =
+    &["claude", "Explore", "general-purpose", "Plan", "statusline-setup", "claude-code-guide"];
+
+pub const EFFORTS: &[&str] = &["low", "medium", "high", "xhigh", "max"];
+pub const PERMISSION_MODES: &[&str] =
+    &["default", "manual", "acceptEdits", "auto", "dontAsk", "bypassPermissions", "plan"];
+pub const MEMORY_SCOPES: &[&str] = &["user", "project", "local"];
+
+/// The events that fire in a subagent.
+pub const AGENT_HOOK_EVENTS: &[&str] = &["PreToolUse", "PostToolUse", "Stop", "SubagentStop"];
+
+/// The events that people can expect to run a command. Claude Code skips keys that are not events.
+pub fn may_be_hook_event(key: &str) -> bool {
+    key.starts_with(|c: char| c.is_ascii_uppercase())
+}
+
+/// The tools behind one capability.
+pub struct Capability {
+    /// Listing any of these grants it.
+    pub tools: &'static [&'static str],
+    /// Without a `tools` list, the agent has it unless all of these are disallowed.
+    pub inherited: &'static [&'static str],
+    /// What is listed to grant it.
+    pub granted: &'static [&'static str],
+}
+
+pub const READ: Capability = Capability {
+    tools: &["Read", "Grep", "Glob"],
+    inherited: &["Read"],
+    granted: &["Read", "Grep", "Glob"],
+};
+pub const EDIT: Capability = Capability {
+    tools: &["Edit", "Write", "NotebookEdit"],
+    inherited: &["Edit", "Write"],
+    granted: &["Edit", "Write"],
+};
+pub const SHELL: Capability = Capability {
+    tools: &["Bash", "Monitor", "PowerShell"],
+    inherited: &["Bash"],
+    granted: &["Bash"],
+};
+pub const WEB: Capability = Capability {
+    tools: &["WebFetch", "WebSearch"],
+    inherited: &["WebFetch", "WebSearch"],
+    granted: &["WebFetch", "WebSearch"],
+};
+pub const DELEGATE: Capability =
+    Capability { tools: &["Agent"], inherited: &["Agent"], granted: &["Agent"] };
+
+/// What `memory` adds to a `tools` list, with no bound on the paths.
+pub const MEMORY_TOOLS: &[&str] = &["Read", "Write", "Edit"];
+
+/// Old names that still work.
+pub const TOOL_ALIASES: &[(&str, &str)] = &[
+    ("Task", "Agent"),
+    ("KillShell", "TaskStop"),
+    ("KillBash", "TaskStop"),
+    ("ListPeers", "ListAgents"),
+];
+
+/// Files and tools that a prompt may name, and that no other harness has. Tools whose names are
+/// ordinary words count only as code or before the word "tool".
+pub const OWN_WORDS: &[&str] = &[
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    ".claude/",
+    "CLAUDE_PLUGIN_ROOT",
+    "CLAUDE_PROJECT_DIR",
+    "AskUserQuestion",
+    "TodoWrite",
+    "WebFetch",
+    "WebSearch",
+    "NotebookEdit",
+    "MultiEdit",
+    "ExitPlanMode",
+    "subagent_type",
+    "Task tool",
+    "Agent tool",
+    "Read tool",
+    "Write tool",
+    "Edit tool",
+    "Bash tool",
+    "Grep tool",
+    "Glob tool",
+    "Skill tool",
+    "`Read`",
+    "`Write`",
+    "`Edit`",
+    "`Grep`",
+    "`Glob`",
+    "`Task`",
+];

@@ -1,0 +1,265 @@
+//! From a role file, and the table that declares it, to an agent with a topic for every key.
+
+use super::{Declaration, limits, servers, table};
+use crate::agent::{Access, Agent, Approval, Harness, Mode, Server, Shell, trimmed};
+use crate::formats::document::comments;
+use crate::formats::{Document, Refusal, SourceField, Surroundings, Topic, nearest};
+use crate::report::Finding;
+use crate::syntax::text::{Charset, Text};
+use crate::syntax::toml;
+use crate::syntax::tree::{Entry, Kind, Node};
+
+/// The keys that the name, description and prompt are written under.
+pub(super) const TEXT_KEYS: [&str; 3] = ["name", "description", "developer_instructions"];
+
+/// Keys from other tools that can only have been meant as a limit.
+const FOREIGN_LIMITS: &[&str] =
+    &["sandbox", "readonly", "disallowedTools", "allowedTools", "permissionMode"];
+
+pub fn read(text: &Text, around: Surroundings) -> Result<Document, Refusal> {
+    let tree = toml::parse(&text.body).map_err(|error| Finding::syntax("invalid-toml", error))?;
+    let mut findings = check_keys(&tree)?;
+    if text.lossy || matches!(text.charset, Charset::Utf16Le | Charset::Utf16Be) {
+        findings.push(dropped(0..0, "it is not UTF-8").help("save it as UTF-8"));
+    }
+    let declared = around.declaration;
+    let own = |key| tree.text_at(key).filter(|text| !trimmed(text).is_empty());
+    let name = own("name")
+        .or(declared.map(|table| table.role.as_str()))
+        .ok_or_else(|| missing(&tree, "name"))?;
+    let description =
+        own("description").or(declared.and_then(|table| table.description.as_deref()));
+    let mut agent = Agent {
+        name: name.trim().to_owned(),
+        description: description.ok_or_else(|| missing(&tree, "description"))?.to_owned(),
+        prompt: trimmed(own("developer_instructions").unwrap_or_default()).to_owned(),
+        model: own("model").filter(|model| *model != "inherit").map(str::to_owned),
+        effort: own("model_reasoning_effort").map(str::to_owned),
+        ..Agent::default()
+    };
+    let mut fields = fields(&tree, declared);
+    if agent.prompt.is_empty() {
+        match (
+            tree.entry("model_instructions_file"),
+            own("model_instructions_file").and_then(around.read_beside),
+        ) {
+            (Some(entry), Some(prompt)) => {
+                agent.prompt = trimmed(&prompt).to_owned();
+                fields
+                    .iter_mut()
+                    .filter(|field| field.key == entry.key)
+                    .for_each(|field| field.topic = Topic::Prompt);
+                let reason = "it has no `developer_instructions`, and this file is no substitute";
+                findings.extend(declared.is_none().then(|| dropped(entry.span(), reason)));
+            }
+            _ if declared.is_some() => {}
+            _ => return Err(missing(&tree, "developer_instructions").into()),
+        }
+    }
+    (agent.access, agent.servers) = live_access(&tree)?;
+    let comments = comments(&text.body, 0..text.body.len(), &tree);
+    limits::apply(&comments, &mut agent)?;
+    let lines_of_limits =
+        comments.iter().filter(|(_, comment)| comment.starts_with(limits::PREFIX));
+    fields.extend(lines_of_limits.map(|(span, _)| SourceField {
+        key: "agentgen limits".into(),
+        span: span.clone(),
+        topic: Topic::Tools,
+    }));
+    let texts = TEXT_KEYS.map(|key| own(key).and(tree.get(key)).map(|node| node.span.clone()));
+    let loads = findings.iter().all(|finding| finding.code != "codex-drops-file");
+    let document = Document::new(Harness::Codex, tree, 0..text.body.len());
+    Ok(Document {
+        texts,
+        agent,
+        fields,
+        findings,
+        loads,
+        declaration: declared.cloned(),
+        ..document
+    })
+}
+
+/// What the keys alone say, before the line of limits.
+pub(super) fn live_access(tree: &Node) -> Result<(Access, Vec<Server>), Finding> {
+    let mut access = Access::default();
+    match tree.text_at("sandbox_mode") {
+        Some("read-only") => (access.edit, access.shell) = (false, Shell::Reading),
+        Some("workspace-write") => access.mode = Mode::Workspace,
+        Some("danger-full-access") => access.mode = Mode::Bypass,
+        _ => {}
+    }
+    access.approval = match tree.text_at("approval_policy") {
+        Some("on-request" | "on-failure" | "untrusted") => Approval::Ask,
+        Some("never") => Approval::Never,
+        _ => Approval::Inherit,
+    };
+    // Codex 0.177.4 has no other tool that reads text files.
+    if has_no_shell(tree) {
+        (access.read, access.shell) = (false, Shell::None);
+    }
+    access.web = tree.text_at("web_search") != Some("disabled");
+    let mut own_servers = Vec::new();
+    for entry in tree.entries_at("mcp_servers") {
+        own_servers.extend(servers::read(entry, &mut access.mcp)?);
+    }
+    Ok((access, own_servers))
+}
+
+fn has_no_shell(tree: &Node) -> bool {
+    tree.get("features").is_some_and(|features| features.is_false_at("shell_tool"))
+}
+
+fn fields(tree: &Node, declared: Option<&Declaration>) -> Vec<SourceField> {
+    const ONLY_CODEX: Topic = Topic::Unshared("only Codex has this setting");
+    let mut fields = Vec::with_capacity(tree.entries().len());
+    for entry in tree.entries() {
+        let known = table::KEYS.iter().find(|(key, _)| *key == entry.key);
+        let topic = match (entry.key.as_str(), known) {
+            ("sandbox_mode", _) if entry.value.text() == Some("read-only") => Topic::Tools,
+            ("features", _) if !has_no_shell(tree) => ONLY_CODEX,
+            ("web_search", _) if entry.value.text() != Some("disabled") => ONLY_CODEX,
+            ("approval_policy", _) if entry.value.text().is_none() => ONLY_CODEX,
+            (_, Some((_, topic))) => *topic,
+            (key, None) if table::CONFIG_KEYS.contains(&key) => {
+                Topic::Unshared("Codex ignores this key in a role")
+            }
+            (_, None) => Topic::Unshared("unknown to both harnesses"),
+        };
+        let key = known.map_or_else(|| entry.key.clone().into(), |(key, _)| (*key).into());
+        fields.push(SourceField { key, span: entry.span(), topic });
+    }
+    let mut nested = |parent: String, entry: &Entry| {
+        fields.push(SourceField {
+            key: format!("{parent}.{}", entry.key).into(),
+            span: entry.span(),
+            topic: ONLY_CODEX,
+        });
+    };
+    for feature in tree
+        .entries_at("features")
+        .iter()
+        .filter(|entry| has_no_shell(tree) && entry.key != "shell_tool")
+    {
+        nested("features".into(), feature);
+    }
+    for server in tree.entries_at("mcp_servers") {
+        for entry in server
+            .value
+            .entries()
+            .iter()
+            .filter(|entry| !servers::SHARED_KEYS.contains(&entry.key.as_str()))
+        {
+            nested(format!("mcp_servers.{}", server.key), entry);
+        }
+    }
+    fields.extend(declared.into_iter().flat_map(|declared| declared_fields(declared, tree)));
+    fields
+}
+
+/// The keys of the role's table in `config.toml`. They have no line in this file.
+fn declared_fields(declared: &Declaration, tree: &Node) -> Vec<SourceField> {
+    let keys = [
+        ("name", tree.get("name").is_none(), Topic::Name),
+        ("description", tree.get("description").is_none(), Topic::Description),
+        ("config_file", declared.config_file.is_some(), Topic::Prompt),
+        (
+            "nickname_candidates",
+            !declared.nicknames.is_empty(),
+            Topic::Unshared("only Codex has nicknames"),
+        ),
+    ];
+    let known = keys
+        .into_iter()
+        .filter(|(_, counts, _)| *counts)
+        .map(|(key, _, topic)| (key.into(), topic));
+    let ignored = Topic::Unshared("Codex ignores this key in an [agents] table");
+    let others = declared
+        .ignored_keys
+        .iter()
+        .map(|key| (format!("agents.{}.{key}", declared.role).into(), ignored));
+    known.chain(others).map(|(key, topic)| SourceField { key, span: 0..0, topic }).collect()
+}
+
+/// Refuses what cannot be read safely, and warns of the other keys for which Codex drops the file.
+fn check_keys(tree: &Node) -> Result<Vec<Finding>, Finding> {
+    let mut findings = Vec::new();
+    for entry in tree.entries() {
+        let (key, value) = (entry.key.as_str(), &entry.value);
+        let expected = match key {
+            "name"
+            | "description"
+            | "developer_instructions"
+            | "model"
+            | "model_reasoning_effort"
+            | "sandbox_mode"
+            | "web_search"
+            | "model_instructions_file" => value.text().is_none().then_some("text"),
+            "features" | "mcp_servers" | "tools" | "skills" => {
+                (!value.is_map()).then_some("a table")
+            }
+            _ => None,
+        };
+        if let Some(expected) = expected {
+            let message = format!(
+                "`{key}` must be {expected}, not {}, so Codex drops this file",
+                value.type_name()
+            );
+            return Err(Finding::error("wrong-type", entry.key_span.clone(), message));
+        }
+        if key == "sandbox_mode"
+            && !table::SANDBOX_MODES.contains(&value.text().unwrap_or_default())
+        {
+            let finding = Finding::error(
+                "invalid-value",
+                value.span.clone(),
+                "Codex drops a file with this `sandbox_mode`",
+            );
+            return Err(
+                finding.help("write \"read-only\", \"workspace-write\" or \"danger-full-access\"")
+            );
+        }
+        if let Some(switch) = value
+            .get("shell_tool")
+            .filter(|s| key == "features" && !matches!(s.kind, Kind::Bool(_)))
+        {
+            return Err(Finding::error(
+                "wrong-type",
+                switch.span.clone(),
+                "`shell_tool` must be true or false",
+            ));
+        }
+        if table::KEYS.iter().all(|(known, _)| *known != key) && !table::CONFIG_KEYS.contains(&key)
+        {
+            findings.push(unknown_key(entry)?);
+        }
+    }
+    Ok(findings)
+}
+
+/// A slip in a key that matters is an error: reading on without it could grant more than was meant.
+fn unknown_key(entry: &Entry) -> Result<Finding, Finding> {
+    let meant = nearest(&entry.key, table::KEYS.iter().map(|(key, _)| *key));
+    let message = format!("Codex drops this file: `{}` is not one of its keys", entry.key);
+    let error = Finding::error("unknown-field", entry.key_span.clone(), message);
+    match meant {
+        Some(meant) => Err(error.help(format!("did you mean `{meant}`?"))),
+        None if nearest(&entry.key, FOREIGN_LIMITS.iter().copied()).is_some() => {
+            Err(error.help("limit a role with `sandbox_mode`"))
+        }
+        None => {
+            Ok(dropped(entry.key_span.clone(), &format!("`{}` is not one of its keys", entry.key))
+                .help("remove it, or make it a comment"))
+        }
+    }
+}
+
+fn dropped(span: crate::syntax::Span, reason: &str) -> Finding {
+    Finding::warning("codex-drops-file", span, format!("Codex drops this file: {reason}"))
+}
+
+fn missing(tree: &Node, key: &str) -> Finding {
+    let (span, state) = tree.entry(key).map_or((0..0, "missing"), |entry| (entry.span(), "blank"));
+    Finding::error("missing-field", span, format!("`{key}` is {state}, so Codex drops this role"))
+        .help(format!("add `{key} = \"…\"` before the first table"))
+}

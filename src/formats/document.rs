@@ -1,0 +1,199 @@
+//! An agent together with the file that it was read from, and checked edits to that file.
+
+use super::{Refusal, Surroundings, codex};
+use crate::agent::{Agent, Field, Harness};
+use crate::report::{Diagnostic, Finding};
+use crate::secrets::{self, Secret};
+use crate::syntax::text::Text;
+use crate::syntax::tree::Node;
+use crate::syntax::{LineIndex, Span};
+use std::borrow::Cow;
+
+#[derive(Debug, Clone)]
+pub struct Document {
+    pub harness: Harness,
+    pub text: Text,
+    pub tree: Node,
+    /// The part that holds keys and comments: the frontmatter, or a whole TOML file.
+    pub settings: Span,
+    /// Where the name, description and prompt are written, in the order of [`Field::TEXTS`].
+    pub texts: [Option<Span>; 3],
+    pub agent: Agent,
+    pub fields: Vec<SourceField>,
+    pub findings: Vec<Finding>,
+    pub secrets: Vec<Secret>,
+    pub declaration: Option<codex::Declaration>,
+    /// Whether the harness reads the file as it stands, and not only agentgen.
+    pub loads: bool,
+    /// The harness loads the file but misses its tool lists, so the real agent has more than `agent`.
+    pub limits_unheeded: bool,
+}
+
+#[derive(Debug)]
+pub struct Unreadable {
+    pub text: Text,
+    pub refusal: Refusal,
+}
+
+/// A key of the source. Each gets one outcome in the report.
+#[derive(Debug, Clone)]
+pub struct SourceField {
+    pub key: Cow<'static, str>,
+    pub span: Span,
+    pub topic: Topic,
+}
+
+/// What a key is about. A target says what it makes of each topic, without knowing the key.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Topic {
+    Name,
+    Description,
+    Prompt,
+    Model,
+    Effort,
+    /// Which capabilities the agent has.
+    Tools,
+    /// How it stands to its parent's permissions.
+    Mode,
+    Approval,
+    Servers,
+    Hooks,
+    Skills,
+    /// Means nothing outside its own format, for this reason.
+    Unshared(&'static str),
+}
+
+impl Document {
+    pub(super) fn new(harness: Harness, tree: Node, settings: Span) -> Self {
+        Self {
+            harness,
+            text: Text::default(),
+            tree,
+            settings,
+            texts: Default::default(),
+            agent: Agent::default(),
+            fields: Vec::new(),
+            findings: Vec::new(),
+            secrets: Vec::new(),
+            declaration: None,
+            loads: true,
+            limits_unheeded: false,
+        }
+    }
+
+    pub(super) fn with_text(mut self, text: Text) -> Self {
+        self.secrets = secrets::find(&text.body, &self.setting_parts(), Some(&self.tree));
+        if text.lossy {
+            let at = text.body.find('\u{fffd}').unwrap_or(0);
+            let message = "some bytes are not UTF-8, and are read as U+FFFD";
+            let finding = Finding::warning("invalid-encoding", at..at + 3, message);
+            self.findings.push(finding.help("save the file as UTF-8"));
+        }
+        Self { text, ..self }
+    }
+
+    /// The settings, less the name, description and prompt.
+    pub fn setting_parts(&self) -> Vec<Span> {
+        let mut texts: Vec<_> = self.texts.iter().flatten().collect();
+        texts.sort_by_key(|span| span.start);
+        let (mut parts, mut from) = (Vec::new(), self.settings.start);
+        for text in texts.into_iter().filter(|text| text.start < self.settings.end) {
+            parts.push(from..text.start.max(from));
+            from = text.end.clamp(from, self.settings.end);
+        }
+        parts.push(from..self.settings.end);
+        parts
+    }
+
+    /// The whole-line comments among the settings, each without its indent.
+    pub fn comments(&self) -> Vec<(Span, &str)> {
+        comments(&self.text.body, self.settings.clone(), &self.tree)
+    }
+
+    pub fn lines(&self) -> LineIndex {
+        LineIndex::new(&self.text.body)
+    }
+
+    pub fn locate(
+        &self,
+        path: &str,
+        findings: impl IntoIterator<Item = Finding>,
+    ) -> Vec<Diagnostic> {
+        Diagnostic::locate(path, &self.text.body, &self.secrets, findings)
+    }
+
+    /// The same file with another body.
+    pub fn reread(&self, body: String, around: Surroundings) -> Result<Self, String> {
+        let around = Surroundings { declaration: self.declaration.as_ref(), ..around };
+        self.harness.read(self.text.edited(body), around).map_err(|unreadable| {
+            match unreadable.refusal {
+                Refusal::Fault(finding) => {
+                    format!("the edit would break the file: {}", finding.message)
+                }
+                Refusal::NotAnAgent => "the edit would break the file".into(),
+            }
+        })
+    }
+
+    /// The file with `field` as in `wanted`. The result is read again, and refused unless it says
+    /// what was wanted and nothing else has changed.
+    pub fn edited(
+        &self,
+        field: Field,
+        wanted: &Agent,
+        around: Surroundings,
+    ) -> Result<Self, String> {
+        if let Some(edited) = codex::edit_declaration(self, field, wanted)? {
+            return Ok(edited);
+        }
+        if self.text.lossy {
+            return Err("the file has bytes that are not UTF-8, which an edit would destroy".into());
+        }
+        let edited = self.reread(self.harness.edit(self, field, wanted)?, around)?;
+        let literals = |document: &Self| -> Vec<String> {
+            document
+                .secrets
+                .iter()
+                .map(|secret| document.text.body[secret.span.clone()].to_owned())
+                .collect()
+        };
+        let kept = literals(&edited);
+        if literals(self).iter().any(|literal| !kept.contains(literal)) {
+            return Err("the edit would overwrite a literal secret".into());
+        }
+        let is_right = |other: Field| match (other, field) {
+            (Field::Access, Field::Access) => {
+                edited.agent.access.gains_over(&wanted.access).is_empty()
+            }
+            // Tools and servers name each other.
+            (Field::Access, Field::Servers) | (Field::Servers, Field::Access) => true,
+            _ => {
+                other.value(&edited.agent)
+                    == other.value(if other == field { wanted } else { &self.agent })
+            }
+        };
+        match Field::ALL.into_iter().find(|&other| !is_right(other)) {
+            Some(wrong) => Err(format!("its {} cannot be written to mean the same", wrong.name())),
+            None if self.loads && !edited.loads => {
+                Err(format!("{} would no longer load the file", self.harness))
+            }
+            None => Ok(edited),
+        }
+    }
+}
+
+/// The lines of `text[within]` that are comments, and not lines of a string that look like one.
+pub(super) fn comments<'t>(text: &'t str, within: Span, tree: &Node) -> Vec<(Span, &'t str)> {
+    let (mut found, mut from) = (Vec::new(), within.start);
+    for string in tree.text_spans().into_iter().chain(std::iter::once(within.end..within.end)) {
+        let gap = from..string.start.clamp(from, within.end);
+        from = string.end.clamp(gap.end, within.end);
+        for (start, line) in crate::syntax::lines(text, gap) {
+            let starts_line = start == 0 || text.as_bytes()[start - 1] == b'\n';
+            if starts_line && line.trim_start().starts_with('#') {
+                found.push((start..crate::syntax::line_end(text, start), line.trim_start()));
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,211 @@
+//! The nearest agent that a target can hold, with an outcome for each topic. This is the part that
+//! all targets share.
+
+use super::{SourceField, Topic};
+use crate::agent::{Agent, Harness, ModelTable};
+use crate::report::{AccessChange, FieldReport, Outcome};
+use crate::secrets::Secret;
+use crate::syntax::LineIndex;
+use serde::Deserialize;
+use std::borrow::Cow;
+
+/// How agents are named in the target.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, schemars::JsonSchema, clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum NameStyle {
+    /// As in the source, so that prompts can call other agents by name
+    #[default]
+    Keep,
+    /// `code-reviewer` for Claude Code, `code_reviewer` for Codex
+    Native,
+}
+
+/// Which model agents get in the target.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, schemars::JsonSchema, clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum ModelChoice {
+    /// The target's model of the same tier
+    #[default]
+    Map,
+    /// None, so that each runs on its parent's
+    Inherit,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct FitOptions<'a> {
+    pub table: &'a ModelTable,
+    pub names: NameStyle,
+    pub models: ModelChoice,
+    /// Give a read-only Claude Code agent a `Bash` that the guard holds to reading.
+    pub read_only_shell: bool,
+    /// Write modes that lift a child above its parent.
+    pub lift: bool,
+    /// agentgen's hook will be there to enforce what the harness does not.
+    pub guard: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Fit {
+    pub agent: Agent,
+    pub access: AccessChange,
+    /// What a widened agent may do that it could not.
+    pub widenings: Vec<Cow<'static, str>>,
+    verdicts: Vec<(Topic, Outcome, Cow<'static, str>)>,
+    added: Vec<FieldReport>,
+}
+
+impl Fit {
+    /// Starts from the agent as it is, with its description and prompt mapped.
+    pub fn new(agent: &Agent) -> Self {
+        let verdicts =
+            [Topic::Description, Topic::Prompt].map(|topic| (topic, Outcome::Mapped, "".into()));
+        Self {
+            agent: agent.clone(),
+            access: AccessChange::Same,
+            widenings: Vec::new(),
+            verdicts: verdicts.into(),
+            added: Vec::new(),
+        }
+    }
+
+    /// Records an outcome. Of several for one topic the worst counts, with all their details.
+    pub fn say(&mut self, topic: Topic, outcome: Outcome, detail: impl Into<Cow<'static, str>>) {
+        let detail = detail.into();
+        match self.verdicts.iter_mut().find(|(known, ..)| *known == topic) {
+            None => self.verdicts.push((topic, outcome, detail)),
+            Some((_, worst, details)) => {
+                *worst = outcome.max(*worst);
+                if details.is_empty() {
+                    *details = detail;
+                } else if !detail.is_empty() && !details.ends_with(&*detail) {
+                    details.to_mut().extend(["; ", &detail]);
+                }
+            }
+        }
+    }
+
+    /// Records a field that the source lacks and the target needs.
+    pub fn add(&mut self, key: &'static str, detail: &'static str) {
+        self.added.push(FieldReport {
+            field: key.into(),
+            outcome: Outcome::Added,
+            line: None,
+            detail: detail.into(),
+        });
+    }
+
+    pub fn shift_access(&mut self, change: AccessChange) {
+        self.access = self.access.max(change);
+    }
+
+    pub fn widen(&mut self, how: impl Into<Cow<'static, str>>) {
+        self.access = AccessChange::Widened;
+        self.widenings.push(how.into());
+    }
+
+    /// Names the agent `name`, which is the source's name in a form that `harness` accepts.
+    pub(super) fn rename(&mut self, harness: Harness, name: String, built_ins: [&[&str]; 2]) {
+        let [own, others] = built_ins;
+        self.say(Topic::Name, Outcome::Mapped, "");
+        if own.contains(&name.as_str()) {
+            self.say(
+                Topic::Name,
+                Outcome::Approximated,
+                format!("replaces {harness}'s built-in `{name}`"),
+            );
+        } else if others.contains(&self.agent.name.as_str()) {
+            let detail =
+                format!("replaces a built-in agent in {}, but none in {harness}", harness.other());
+            self.say(Topic::Name, Outcome::Approximated, detail);
+        }
+        if name != self.agent.name {
+            self.say(Topic::Name, Outcome::Approximated, format!("becomes `{name}`"));
+            self.agent.name = name;
+        }
+    }
+
+    /// Gives the agent `harness`'s model of the same tier, or none.
+    pub fn map_model(&mut self, harness: Harness, options: FitOptions) {
+        let Some(model) = self.agent.model.take() else {
+            return self.say(Topic::Model, Outcome::Mapped, "runs on its parent's model");
+        };
+        match options.table.tier_of(&model) {
+            _ if options.models == ModelChoice::Inherit => {
+                self.say(Topic::Model, Outcome::Carried, "left out by --models inherit");
+            }
+            Some(tier) => {
+                let mapped = options.table.model(tier, harness);
+                self.say(
+                    Topic::Model,
+                    Outcome::Approximated,
+                    format!("{model} → {mapped} ({} tier)", tier.name()),
+                );
+                self.agent.model = Some(mapped.to_owned());
+            }
+            None => {
+                let detail = format!(
+                    "`{model}` is in no tier, so the parent's model is used; see `agentgen models`"
+                );
+                self.say(Topic::Model, Outcome::Carried, detail);
+            }
+        }
+    }
+
+    /// Moves the agent's effort to the nearest of those `offered`.
+    pub fn map_effort(&mut self, offered: impl IntoIterator<Item = &'static str>) {
+        let Some(effort) = self.agent.effort.take() else { return };
+        let nearest = crate::agent::nearest_effort(&effort, offered);
+        self.agent.effort = nearest.map(str::to_owned);
+        match nearest {
+            Some(nearest) if nearest == effort => self.say(Topic::Effort, Outcome::Mapped, ""),
+            Some(nearest) => {
+                self.say(
+                    Topic::Effort,
+                    Outcome::Approximated,
+                    format!("{effort} → {nearest}, the nearest on offer"),
+                );
+            }
+            None => self.say(
+                Topic::Effort,
+                Outcome::Carried,
+                format!("`{effort}` is not a known effort"),
+            ),
+        }
+    }
+
+    /// One outcome for each field of the source. With no link comment, nothing can be carried.
+    pub fn report(
+        &self,
+        fields: &[SourceField],
+        secrets: &[Secret],
+        lines: &LineIndex,
+        linked: bool,
+    ) -> Vec<FieldReport> {
+        let mut reports = Vec::with_capacity(fields.len() + self.added.len());
+        for field in fields {
+            let (outcome, detail) = match field.topic {
+                Topic::Unshared(reason) => (Outcome::Carried, reason.into()),
+                topic => match self.verdicts.iter().find(|(known, ..)| *known == topic) {
+                    Some((_, outcome, detail)) => (*outcome, detail.clone()),
+                    None => (Outcome::Carried, "has no counterpart".into()),
+                },
+            };
+            let outcome =
+                if outcome == Outcome::Carried && !linked { Outcome::Dropped } else { outcome };
+            let line = (!field.span.is_empty()).then(|| lines.line(field.span.start));
+            reports.push(FieldReport { field: field.key.clone(), outcome, line, detail });
+        }
+        reports.extend(secrets.iter().map(|secret| FieldReport {
+            field: format!("secret {}", secret.variable).into(),
+            outcome: Outcome::Dropped,
+            line: Some(lines.line(secret.span.start)),
+            detail: "a literal secret is never copied".into(),
+        }));
+        reports.extend(self.added.iter().cloned());
+        reports
+    }
+}

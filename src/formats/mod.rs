@@ -1,0 +1,124 @@
+//! A folder for each format. Text in, text out: a format knows the model, never another format.
+
+pub mod claude;
+pub mod codex;
+mod document;
+mod fit;
+pub mod mentions;
+
+pub use document::{Document, SourceField, Topic, Unreadable};
+pub use fit::{Fit, FitOptions, ModelChoice, NameStyle};
+
+use crate::agent::{Agent, Field, Harness};
+use crate::report::Finding;
+use crate::syntax::text::Text;
+use crate::syntax::tree::Node;
+
+/// What a reader may need from outside the file.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    /// The `mcpServers` of the project's `.mcp.json`.
+    pub project_servers: Option<&'a Node>,
+    /// The table in Codex's `config.toml` that names this file.
+    pub declaration: Option<&'a codex::Declaration>,
+    /// The text of a file of the project, by its path from this one's folder.
+    pub read_beside: &'a (dyn Fn(&str) -> Option<String> + Sync),
+}
+
+impl Default for Surroundings<'_> {
+    fn default() -> Self {
+        Self { project_servers: None, declaration: None, read_beside: &|_| None }
+    }
+}
+
+/// Why a text gave no agent.
+#[derive(Debug)]
+pub enum Refusal {
+    /// A README or a note.
+    NotAnAgent,
+    Fault(Finding),
+}
+
+impl From<Finding> for Refusal {
+    fn from(finding: Finding) -> Self {
+        Self::Fault(finding)
+    }
+}
+
+/// The two native formats, behind one set of verbs.
+impl Harness {
+    pub(crate) fn read(
+        self,
+        text: Text,
+        around: Surroundings,
+    ) -> Result<Document, Box<Unreadable>> {
+        let read = match self {
+            Self::Claude => claude::read(&text, around),
+            Self::Codex => codex::read(&text, around),
+        };
+        match read {
+            Ok(document) => Ok(document.with_text(text)),
+            Err(refusal) => Err(Box::new(Unreadable { text, refusal })),
+        }
+    }
+
+    /// The nearest agent that this harness can hold, and how it differs.
+    pub(crate) fn fit(self, agent: &Agent, options: FitOptions) -> Fit {
+        match self {
+            Self::Claude => claude::fit(agent, options),
+            Self::Codex => codex::fit(agent, options),
+        }
+    }
+
+    /// A new file for an agent that fits, with `comment` where it is safe from the harness.
+    pub(crate) fn write(self, agent: &Agent, comment: &str) -> String {
+        match self {
+            Self::Claude => claude::write(agent, comment),
+            Self::Codex => codex::write(agent, comment),
+        }
+    }
+
+    fn edit(self, document: &Document, field: Field, wanted: &Agent) -> Result<String, String> {
+        match self {
+            Self::Claude => claude::edit(document, field, wanted),
+            Self::Codex => codex::edit(document, field, wanted),
+        }
+    }
+
+    pub(crate) fn extension(self) -> &'static str {
+        match self {
+            Self::Claude => "md",
+            Self::Codex => "toml",
+        }
+    }
+
+    /// Its folder in a project, or in the user's home.
+    pub(crate) fn folder(self) -> &'static str {
+        match self {
+            Self::Claude => ".claude",
+            Self::Codex => ".codex",
+        }
+    }
+
+    /// The harness whose files have this extension, in any letter case.
+    pub(crate) fn of_file(path: &std::path::Path) -> Option<Self> {
+        let extension = path.extension()?;
+        Self::BOTH.into_iter().find(|harness| extension.eq_ignore_ascii_case(harness.extension()))
+    }
+}
+
+/// The candidate that `word` is most likely a slip for.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let bare = |text: &str| text.to_lowercase().replace(['-', '_', ' '], "");
+    let word = bare(word);
+    let close = |candidate: &'a str| {
+        let bare = bare(candidate);
+        let distance =
+            (word.len().abs_diff(bare.len()) <= 2).then(|| strsim::osa_distance(&word, &bare))?;
+        // In a short word, another letter makes another word: `modes` is no slip for `model`.
+        let is_other_word = word.len() < 6 && strsim::hamming(&word, &bare) == Ok(1);
+        (distance <= (word.len() / 5).clamp(1, 2) && !is_other_word)
+            .then_some((distance, candidate))
+    };
+    candidates.into_iter().filter_map(close).min().map(|(_, candidate)| candidate)
+}

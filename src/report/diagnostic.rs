@@ -1,0 +1,163 @@
+//! Errors, warnings and notes, each with its place.
+
+use crate::secrets;
+use crate::syntax::{LineIndex, Span, SyntaxError};
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+
+/// How much a diagnostic matters.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    schemars::JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Worth knowing.
+    Note,
+    /// Probably not what the author meant.
+    Warning,
+    /// The file could not be used.
+    Error,
+}
+
+/// Something found in a text, before it is known which file that is.
+#[derive(Debug, Clone)]
+pub struct Finding {
+    pub code: &'static str,
+    pub severity: Severity,
+    pub span: Span,
+    pub message: String,
+    pub help: Option<Cow<'static, str>>,
+}
+
+impl Finding {
+    pub fn error(code: &'static str, span: Span, message: impl Into<String>) -> Self {
+        Self { code, severity: Severity::Error, span, message: message.into(), help: None }
+    }
+
+    pub fn warning(code: &'static str, span: Span, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(code, span, message) }
+    }
+
+    pub fn note(code: &'static str, span: Span, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Note, ..Self::error(code, span, message) }
+    }
+
+    /// A parser's error, under `code` unless it is about a limit.
+    pub fn syntax(code: &'static str, error: SyntaxError) -> Self {
+        let code = if error.over_limit { "over-limit" } else { code };
+        Self::error(code, error.offset..error.offset, error.message)
+    }
+
+    pub fn help(self, help: impl Into<Cow<'static, str>>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+}
+
+/// A message about a file.
+#[derive(Debug, Clone, Serialize, schemars::JsonSchema)]
+pub struct Diagnostic {
+    /// A stable name for this kind of message.
+    pub code: &'static str,
+    /// How much it matters.
+    pub severity: Severity,
+    /// Relative to the project where the file is inside it. Empty for a message about the run.
+    pub path: String,
+    /// Counted from 1.
+    pub line: Option<usize>,
+    /// In characters, counted from 1.
+    pub column: Option<usize>,
+    /// What happened.
+    pub message: String,
+    /// What to do about it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub help: Option<Cow<'static, str>>,
+    #[serde(skip)]
+    pub(crate) snippet: Option<Box<Snippet>>,
+}
+
+/// Part of a source line, without its secrets, and the part of it to mark.
+#[derive(Debug, Clone)]
+pub struct Snippet {
+    pub text: String,
+    pub marked: Span,
+}
+
+/// How much of a line is kept on either side of the marked part.
+const SNIPPET_CONTEXT: usize = 300;
+
+impl Diagnostic {
+    /// A message about a file as a whole.
+    pub(crate) fn new(
+        severity: Severity,
+        code: &'static str,
+        path: &str,
+        message: impl Into<String>,
+    ) -> Self {
+        let (path, message) = (path.to_owned(), message.into());
+        Self { code, severity, path, line: None, column: None, message, help: None, snippet: None }
+    }
+
+    pub(crate) fn error(code: &'static str, path: &str, message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, code, path, message)
+    }
+
+    pub(crate) fn help(self, help: impl Into<Cow<'static, str>>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    /// Gives findings their line, column and snippet. `known` are the secrets that parsing showed.
+    pub(crate) fn locate(
+        path: &str,
+        text: &str,
+        known: &[secrets::Secret],
+        findings: impl IntoIterator<Item = Finding>,
+    ) -> Vec<Self> {
+        let index = std::cell::LazyCell::new(|| LineIndex::new(text));
+        let locate = |finding: Finding| {
+            let start = text.floor_char_boundary(finding.span.start);
+            let line = index.span(text, start);
+            let marked = start..text.floor_char_boundary(finding.span.end.clamp(start, line.end));
+            let shown = finding.severity > Severity::Note;
+            Self {
+                line: Some(index.line(start)),
+                column: Some(text[line.start..start].chars().count() + 1),
+                help: finding.help,
+                snippet: shown.then(|| Box::new(Snippet::new(text, line, marked, known))),
+                ..Self::new(finding.severity, finding.code, path, finding.message)
+            }
+        };
+        findings.into_iter().map(locate).collect()
+    }
+
+    /// One finding in a text that could not be parsed.
+    pub(crate) fn at(path: &str, text: &str, finding: Finding) -> Self {
+        let known = secrets::find_in(text);
+        Self::locate(path, text, &known, [finding]).remove(0)
+    }
+}
+
+impl Snippet {
+    fn new(text: &str, line: Span, marked: Span, secrets: &[secrets::Secret]) -> Self {
+        let start =
+            text.floor_char_boundary(marked.start.saturating_sub(SNIPPET_CONTEXT)).max(line.start);
+        let end = text.floor_char_boundary(marked.start + SNIPPET_CONTEXT).min(line.end);
+        let mut shown = text.as_bytes()[start..end].to_vec();
+        let first = secrets.partition_point(|secret| secret.span.end <= start);
+        for secret in secrets[first..].iter().take_while(|secret| secret.span.start < end) {
+            shown[secret.span.start.max(start) - start..secret.span.end.min(end) - start]
+                .fill(b'*');
+        }
+        let text = String::from_utf8_lossy(&shown).into_owned();
+        Self { text, marked: marked.start - start..marked.end.min(end) - start }
+    }
+}

@@ -1,0 +1,253 @@
+//! What a run found and did, as typed values. The submodules render them.
+
+mod diagnostic;
+pub mod diff;
+pub mod status;
+pub mod terminal;
+pub mod text;
+
+pub use diagnostic::{Diagnostic, Finding, Severity};
+
+use crate::agent::Field;
+use schemars::JsonSchema;
+use serde::Serialize;
+use std::borrow::Cow;
+
+/// Everything that a run has to say. `--format json` prints this.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Report {
+    /// The version of this envelope.
+    pub version: u32,
+    /// In path order.
+    pub agents: Vec<AgentReport>,
+    /// In path order.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Files other than agents that the run changes, such as Codex's hooks.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub project_files: Vec<String>,
+    /// What the staged files change in meaning against `HEAD`, from `diff --staged`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub staged: Option<Vec<Change>>,
+    /// The changes as a unified diff, from `diff` and `--dry-run`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub patch: Option<String>,
+}
+
+impl Default for Report {
+    fn default() -> Self {
+        Self {
+            version: 1,
+            agents: Vec::new(),
+            diagnostics: Vec::new(),
+            project_files: Vec::new(),
+            staged: None,
+            patch: None,
+        }
+    }
+}
+
+impl Report {
+    /// Whether a file failed or a conflict remains.
+    pub fn has_findings(&self) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+            || self
+                .agents
+                .iter()
+                .any(|agent| matches!(agent.action, Action::Conflict | Action::Failed))
+    }
+
+    pub(crate) fn sort(&mut self) {
+        self.agents.sort_by(|a, b| a.source.cmp(&b.source));
+        self.diagnostics.sort_by(|a, b| {
+            (a.path.is_empty(), &a.path, a.line).cmp(&(b.path.is_empty(), &b.path, b.line))
+        });
+    }
+}
+
+/// What became of one agent.
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+pub struct AgentReport {
+    /// Its name in the source.
+    pub name: String,
+    /// The file that was read.
+    pub source: String,
+    /// The file that was, or would be, written.
+    pub target: String,
+    /// What was done.
+    pub action: Action,
+    /// How its power in the target compares with the source.
+    pub access: AccessChange,
+    /// What a widened agent may do that it could not.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub widenings: Vec<Cow<'static, str>>,
+    /// What was left out for want of `--allow-widening`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub held_back: Vec<String>,
+    /// One outcome for each field of the source.
+    pub fields: Vec<FieldReport>,
+    /// How the two files stood before the run.
+    pub state: State,
+    /// The edits that cross from one file to the other.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+    /// The fields that need a decision.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub conflicts: Vec<Conflict>,
+    /// The fields in which the two files differ, and are left to.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<String>")]
+    pub(crate) differs: Vec<Field>,
+}
+
+/// What a run did to an agent's files.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    /// The target is new.
+    Created,
+    /// A file was edited.
+    Updated,
+    /// Nothing needed writing.
+    #[default]
+    Unchanged,
+    /// An orphan was pruned.
+    Removed,
+    /// Nothing was written, since a decision is needed.
+    Conflict,
+    /// Nothing was written; a diagnostic says why.
+    Failed,
+}
+
+/// How an agent's power in the target compares with the source.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum AccessChange {
+    /// It may do the same.
+    #[default]
+    Same,
+    /// It may do less.
+    Narrowed,
+    /// Its limits hold for each user who has agentgen and has trusted its hook.
+    Guarded,
+    /// It may do more.
+    Widened,
+}
+
+/// How the two files of an agent stand to each other.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    /// They agree.
+    #[default]
+    InStep,
+    /// The twin has a model, an effort or another setting of its own.
+    Overridden,
+    /// Only the source exists.
+    New,
+    /// The Claude Code file has edits that the other lacks.
+    ChangedInClaude,
+    /// The Codex file has edits that the other lacks.
+    ChangedInCodex,
+    /// Each has edits that the other lacks.
+    ChangedInBoth,
+    /// They disagree, or an edit would widen access.
+    Conflict,
+    /// The twin's source is gone.
+    Orphan,
+    /// The twin's source is outside the agents folder, where `sync` does not look.
+    Imported,
+    /// Both exist, and neither has a link comment.
+    KeptByHand,
+    /// `agentgen.toml` leaves it out of `sync`.
+    Excluded,
+    /// A diagnostic says what is wrong.
+    Failed,
+}
+
+/// What became of one field of the source.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct FieldReport {
+    /// Its key.
+    pub field: Cow<'static, str>,
+    /// What became of it.
+    pub outcome: Outcome,
+    /// Its line in the source; none for a field that was added.
+    pub line: Option<usize>,
+    /// How it differs, or why.
+    pub detail: Cow<'static, str>,
+}
+
+/// What became of a field.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    /// Same meaning in the target.
+    Mapped,
+    /// Not in the source, but the target needs it.
+    Added,
+    /// Nearest equivalent; the detail says how it differs.
+    Approximated,
+    /// No counterpart; kept in the link comment for the way back.
+    Carried,
+    /// Written, but the target ignores it.
+    Inert,
+    /// Gone.
+    Dropped,
+}
+
+impl Outcome {
+    /// Whether `--strict` refuses it.
+    pub fn is_loss(self) -> bool {
+        self >= Self::Carried
+    }
+}
+
+/// An edit that crosses to the other file.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Change {
+    /// The field's name.
+    pub field: &'static str,
+    /// The file that takes the edit.
+    pub path: String,
+    /// What it means, such as `sonnet → opus`.
+    pub summary: String,
+    /// Whether the agent gains power by it.
+    pub widens: bool,
+}
+
+/// A field that needs a decision.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Conflict {
+    /// The field's name.
+    pub field: &'static str,
+    /// Which decision.
+    pub kind: ConflictKind,
+    /// Its value in the Claude Code file, shortened.
+    pub claude: String,
+    /// Its value in the Codex file, shortened.
+    pub codex: String,
+    /// What stands in the way.
+    pub detail: String,
+}
+
+/// Why an edit was held.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum ConflictKind {
+    /// Both sides changed the field. `--prefer` settles it.
+    BothChanged,
+    /// The edit grants more. `--allow-widening` settles it.
+    Widens,
+    /// The other file cannot take the edit safely.
+    NeedsHand,
+    /// The target is someone's own work. `--force` replaces it.
+    OwnFile,
+}
+
+/// The name that a value has in JSON, which the text forms use too.
+pub(crate) fn label(value: impl Serialize) -> String {
+    serde_json::to_value(value)
+        .ok()
+        .and_then(|v| v.as_str().map(|s| s.replace('-', " ")))
+        .unwrap_or_default()
+}
