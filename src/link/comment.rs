@@ -1,0 +1,283 @@
+//! The text of the link comment. `docs/link-comment.md` describes the format.
+
+use super::markers::DISARMED;
+use super::{Choices, Link, Skeleton, Synced};
+use crate::agent::{Field, Harness};
+use crate::formats::{Document, ModelChoice, NameStyle};
+use crate::report::Finding;
+use crate::syntax::text::{Charset, LineEnds};
+use crate::syntax::{Span, is_unprintable, safe_json};
+use std::fmt::Write;
+
+const VERSION: u32 = 1;
+const HEADER: &str = "# agentgen ";
+const NOTE: &str = "#: ";
+const LINE: &str = "#|";
+const ESCAPED_LINE: &str = "#\\ ";
+
+const CHARSETS: [(Charset, &str); 3] =
+    [(Charset::Utf8Bom, "bom"), (Charset::Utf16Le, "utf-16le"), (Charset::Utf16Be, "utf-16be")];
+
+/// How a source usually starts and ends, which the comment then leaves out.
+fn usual_ends(source: Harness) -> (&'static str, &'static str) {
+    match source {
+        Harness::Claude => {
+            ("---\nname: {{name}}\ndescription: {{description}}\n", "---\n\n{{prompt}}\n")
+        }
+        Harness::Codex => (
+            "name = \"{{name}}\"\ndescription = \"{{description}}\"\n",
+            "developer_instructions = \"\"\"\n{{prompt}}\n\"\"\"\n",
+        ),
+    }
+}
+
+pub(super) fn write(link: &Link, twin: Harness) -> String {
+    let is_plain = |text: &str| {
+        !text.contains(|c| c != '\t' && is_unprintable(c))
+            && !text.ends_with(char::is_whitespace)
+            && (twin != Harness::Claude || !text.contains("---"))
+    };
+    let source = if is_plain(&link.source) && !link.source.starts_with('"') {
+        link.source.clone()
+    } else {
+        safe_json(&link.source)
+    };
+    let mut comment = format!("{HEADER}{VERSION}: from {source}\n");
+    let mut note = |name: &str, text: &str| {
+        if !text.is_empty() {
+            comment.extend([NOTE, name, " ", text, "\n"]);
+        }
+    };
+    let (layout, lines) = layout(&link.skeleton, twin.other());
+    link.synced.iter().for_each(|synced| note("synced", &synced_words(synced)));
+    note("with", &choice_words(link.choices));
+    note("layout", &layout);
+    note("declared", &link.skeleton.declared.as_ref().map(safe_json).unwrap_or_default());
+    if !link.skeleton.escapes.is_empty() {
+        note("escapes", &safe_json(&link.skeleton.escapes));
+    }
+    for line in lines.split_terminator('\n') {
+        match line {
+            "" => comment.push_str(LINE),
+            line if is_plain(line) => comment.extend([LINE, " ", line]),
+            line => comment.extend([ESCAPED_LINE, &safe_json(line)]),
+        }
+        comment.push('\n');
+    }
+    comment
+}
+
+fn synced_words(synced: &Synced) -> String {
+    let mut words = String::with_capacity(128);
+    for field in Field::ALL {
+        let _ = match (synced.source[field as usize], synced.twin[field as usize]) {
+            (0, 0) => Ok(()),
+            (source, twin) if source == twin => write!(words, "{}={source:08x} ", field.name()),
+            (source, twin) => write!(words, "{}={source:08x}/{twin:08x} ", field.name()),
+        };
+    }
+    words + &format!("rest={:08x}", synced.rest)
+}
+
+fn choice_words(choices: Choices) -> String {
+    let words = [
+        (choices.names == NameStyle::Native, "native-names"),
+        (choices.models == ModelChoice::Inherit, "inherited-models"),
+        (choices.read_only_shell, "read-only-shell"),
+        (choices.lift, "lifted-mode"),
+    ];
+    words.iter().filter(|(on, _)| *on).map(|(_, word)| *word).collect::<Vec<_>>().join(" ")
+}
+
+/// The words of the layout note, and the lines of the template that the comment must show.
+fn layout(skeleton: &Skeleton, source: Harness) -> (String, String) {
+    let (mut words, mut lines) = (Vec::new(), skeleton.template.clone());
+    let (start, end) = usual_ends(source);
+    if !lines.ends_with('\n') {
+        words.push("no-final-newline".to_owned());
+        lines.push('\n');
+    }
+    match lines.starts_with(start) {
+        true => drop(lines.drain(..start.len())),
+        false => words.push("own-start".into()),
+    }
+    match lines
+        .strip_suffix(end)
+        .filter(|rest| rest.is_empty() || rest.ends_with('\n'))
+        .map(str::len)
+    {
+        Some(length) => lines.truncate(length),
+        None => words.push("own-end".into()),
+    }
+    words.extend(
+        CHARSETS
+            .iter()
+            .filter(|(charset, _)| *charset == skeleton.charset)
+            .map(|(_, word)| word.to_string()),
+    );
+    match &skeleton.line_ends {
+        LineEnds::Lf => {}
+        LineEnds::Crlf => words.push("crlf".into()),
+        LineEnds::Mixed(crlf) => {
+            let runs = crlf
+                .chunk_by(|a, b| a + 1 == *b)
+                .map(|run| format!("{}-{}", run[0] + 1, run[run.len() - 1] + 1));
+            words.push(format!("crlf={}", runs.collect::<Vec<_>>().join(",")));
+        }
+    }
+    words.extend(skeleton.redacted.then(|| "redacted".into()));
+    (words.join(" "), lines)
+}
+
+fn is_header(comment: &str) -> bool {
+    comment.strip_prefix(HEADER).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+}
+
+/// Whether a line can be part of a link comment.
+pub(super) fn is_part(line: &str) -> bool {
+    is_header(line)
+        || [NOTE, LINE, ESCAPED_LINE, DISARMED].iter().any(|prefix| line.starts_with(prefix))
+}
+
+/// The link comment's place and lines.
+pub(super) fn lines(document: &Document) -> Option<(Span, Vec<(Span, &str)>)> {
+    let mut comments = document.comments();
+    comments.retain(|(_, comment)| is_part(comment));
+    let is_adjacent = |a: &(Span, &str), b: &(Span, &str)| {
+        document.text.body[a.0.end..b.0.start].trim().is_empty()
+    };
+    let block = comments
+        .chunk_by(is_adjacent)
+        .find(|block| block.iter().any(|(_, line)| is_header(line)))?;
+    let block = &block
+        [block.iter().position(|(_, line)| is_header(line) || line.starts_with(DISARMED))?..];
+    Some((block[0].0.start..block[block.len() - 1].0.end, block.to_vec()))
+}
+
+pub(super) fn read(document: &Document) -> Result<Option<Link>, Finding> {
+    let Some((span, lines)) = lines(document) else { return Ok(None) };
+    let mut reader = Reader::default();
+    for (span, line) in lines {
+        reader.line(line).ok_or_else(|| broken(span, line))?;
+    }
+    let Reader { source, synced, choices, mut skeleton, conflicted, layout } = reader;
+    if synced.is_empty() {
+        return Err(broken(span, ""));
+    }
+    let (start, end) = usual_ends(document.harness.other());
+    let unless = |word, text| if layout.contains(&word) { "" } else { text };
+    skeleton.template =
+        [unless("own-start", start), &skeleton.template, unless("own-end", end)].concat();
+    if layout.contains(&"no-final-newline") {
+        skeleton.template.pop();
+    }
+    Ok(Some(Link { source, synced, choices, skeleton, conflicted }))
+}
+
+fn broken(span: Span, line: &str) -> Finding {
+    if is_header(line) && !line.starts_with(&format!("{HEADER}{VERSION}:")) {
+        return Finding::error("broken-link", span, "a newer agentgen wrote this link comment")
+            .help("upgrade agentgen");
+    }
+    Finding::error("broken-link", span, "the link comment is damaged").help(
+        "restore it from git, or delete it and run `agentgen sync --prefer claude` or `codex`",
+    )
+}
+
+#[derive(Default)]
+struct Reader<'t> {
+    source: String,
+    synced: Vec<Synced>,
+    choices: Choices,
+    skeleton: Skeleton,
+    conflicted: bool,
+    layout: Vec<&'t str>,
+}
+
+impl<'t> Reader<'t> {
+    fn line(&mut self, line: &'t str) -> Option<()> {
+        if let Some(text) = line.strip_prefix(LINE) {
+            self.skeleton.template.extend([text.strip_prefix(' ').unwrap_or(text), "\n"]);
+        } else if let Some(json) = line.strip_prefix(ESCAPED_LINE) {
+            self.skeleton.template.extend([&serde_json::from_str::<String>(json).ok()?, "\n"]);
+        } else if let Some(note) = line.strip_prefix(NOTE) {
+            let (name, text) = note.trim_end().split_once(' ')?;
+            self.note(name, text)?;
+        } else if line.starts_with(DISARMED) {
+            self.conflicted = true;
+        } else {
+            let source =
+                line.strip_prefix(HEADER)?.strip_prefix(&format!("{VERSION}: from "))?.trim_end();
+            self.source = if source.starts_with('"') {
+                serde_json::from_str(source).ok()?
+            } else {
+                source.to_owned()
+            };
+        }
+        Some(())
+    }
+
+    fn note(&mut self, name: &str, text: &'t str) -> Option<()> {
+        match name {
+            "synced" => self.synced.push(synced(text)?),
+            "with" => text.split(' ').try_for_each(|word| self.choice(word))?,
+            "layout" => text.split(' ').try_for_each(|word| self.layout(word))?,
+            "declared" => self.skeleton.declared = Some(serde_json::from_str(text).ok()?),
+            "escapes" => self.skeleton.escapes = serde_json::from_str(text).ok()?,
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn choice(&mut self, word: &str) -> Option<()> {
+        match word {
+            "native-names" => self.choices.names = NameStyle::Native,
+            "inherited-models" => self.choices.models = ModelChoice::Inherit,
+            "read-only-shell" => self.choices.read_only_shell = true,
+            "lifted-mode" => self.choices.lift = true,
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn layout(&mut self, word: &'t str) -> Option<()> {
+        match (word, word.strip_prefix("crlf=")) {
+            ("own-start" | "own-end" | "no-final-newline", _) => self.layout.push(word),
+            ("redacted", _) => self.skeleton.redacted = true,
+            ("crlf", _) => self.skeleton.line_ends = LineEnds::Crlf,
+            (_, Some(runs)) => self.skeleton.line_ends = LineEnds::Mixed(crlf_lines(runs)?),
+            _ => self.skeleton.charset = CHARSETS.iter().find(|(_, known)| *known == word)?.0,
+        }
+        Some(())
+    }
+}
+
+fn synced(words: &str) -> Option<Synced> {
+    let mut synced = Synced::default();
+    for word in words.split(' ') {
+        let (name, prints) = word.split_once('=')?;
+        let (source, twin) = prints.split_once('/').unwrap_or((prints, prints));
+        let [source, twin] =
+            [u32::from_str_radix(source, 16).ok()?, u32::from_str_radix(twin, 16).ok()?];
+        match Field::ALL.iter().position(|field| field.name() == name) {
+            Some(index) => (synced.source[index], synced.twin[index]) = (source, twin),
+            None if name == "rest" => synced.rest = source,
+            None => return None,
+        }
+    }
+    Some(synced)
+}
+
+fn crlf_lines(runs: &str) -> Option<Vec<usize>> {
+    let mut lines: Vec<usize> = Vec::new();
+    for run in runs.split(',') {
+        let (first, last) = run.split_once('-')?;
+        let (first, last) =
+            (first.parse::<usize>().ok()?.checked_sub(1)?, last.parse::<usize>().ok()?);
+        if last > crate::MAX_FILE_BYTES || lines.last().is_some_and(|&before| before >= first) {
+            return None;
+        }
+        lines.extend(first..last);
+    }
+    Some(lines)
+}

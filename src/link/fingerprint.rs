@@ -1,0 +1,67 @@
+//! Fingerprints of values, which tell an edit from a stale copy. They are part of the link format.
+
+use crate::agent::{Agent, Field};
+use crate::formats::Document;
+use xxhash_rust::xxh3::xxh3_64;
+
+/// The fields as last synced, both in the twin's terms. The two differ only where the source
+/// cannot say what the twin does.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Synced {
+    pub source: [u32; Field::ALL.len()],
+    pub twin: [u32; Field::ALL.len()],
+    /// Of everything else in the source's settings, comments included.
+    pub rest: u32,
+}
+
+impl Synced {
+    /// `ours` is `source` as the twin's harness would hold it.
+    pub fn new(source: &Document, ours: &Agent, twin: &Agent) -> Self {
+        let ours_prints = Field::ALL.map(|field| of(field, ours));
+        let twin_print = |field: Field| match field.is_per_harness() || std::ptr::eq(ours, twin) {
+            true => ours_prints[field as usize],
+            false => of(field, twin),
+        };
+        Self { source: ours_prints, twin: Field::ALL.map(twin_print), rest: of_rest(source) }
+    }
+}
+
+/// Zero for a field that is not set.
+pub fn of(field: Field, agent: &Agent) -> u32 {
+    match field.value(agent) {
+        value if value.is_empty() => 0,
+        value => (xxh3_64(value.as_bytes()) as u32).max(1),
+    }
+}
+
+/// Taken of the words alone, so that quoting, indentation and list style make no difference.
+pub fn of_rest(source: &Document) -> u32 {
+    let body = &source.text.body;
+    let mut words = Vec::with_capacity(256);
+    let nicknames =
+        source.declaration.iter().flat_map(|table| &table.nicknames).map(String::as_str);
+    let mut add = |text: &str| {
+        let is_layout = |b: &u8| b.is_ascii_whitespace() || b"\"',[]{}:=\\".contains(b);
+        for word in text
+            .as_bytes()
+            .split(is_layout)
+            .filter(|word| !word.iter().all(|b| b"-|>+".contains(b)))
+        {
+            words.extend_from_slice(word);
+            // `#why` and `# why` are the same comment.
+            words.extend((!word.ends_with(b"#")).then_some(b' '));
+        }
+    };
+    add(&body[..source.settings.start]);
+    let mut secrets = source.secrets.iter().peekable();
+    for part in source.setting_parts() {
+        let mut from = part.start;
+        while let Some(secret) = secrets.next_if(|secret| secret.span.start < part.end) {
+            add(&body[from..secret.span.start.max(from)]);
+            from = secret.span.end.min(part.end);
+        }
+        add(&body[from..part.end]);
+    }
+    nicknames.for_each(add);
+    xxh3_64(&words) as u32
+}

@@ -1,0 +1,315 @@
+//! Compares a source and its twin with the fingerprints, and splices each side's edits into the other.
+
+use super::{Link, Synced, fingerprint};
+use crate::agent::{Agent, Field, Harness, Shell, nearest_effort};
+use crate::formats::{Document, Fit, FitOptions, ModelChoice, Surroundings, codex};
+use crate::report::{Conflict, ConflictKind};
+
+#[derive(Clone, Copy)]
+pub struct MergeOptions<'a> {
+    pub fit: FitOptions<'a>,
+    /// The one harness whose file may change. `None` lets both.
+    pub only_to: Option<Harness>,
+    /// Which side wins a field that both have changed.
+    pub prefer: &'a dyn Fn(Field) -> Option<Harness>,
+    pub allow_widening: bool,
+    pub around: [Surroundings<'a>; 2],
+}
+
+#[derive(Debug)]
+pub struct Merged {
+    /// The source with the twin's edits, if it takes any.
+    pub source: Option<Document>,
+    /// The twin with the source's edits, if it takes any. Its link comment is still the old one.
+    pub twin: Option<Document>,
+    /// The merged source as the twin's harness holds it.
+    pub fit: Fit,
+    /// Each field that crosses, and the harness that takes it.
+    pub crossings: Vec<(Field, Harness)>,
+    /// Edits that would cross in the direction that was not asked for.
+    pub pending: Vec<(Field, Harness)>,
+    /// What each harness's agent gains by the crossings.
+    pub gains: Vec<(Harness, String)>,
+    pub conflicts: Vec<Conflict>,
+    /// Fields in which the twin differs, and is left to.
+    pub overrides: Vec<Field>,
+    pub synced: Synced,
+    /// The fingerprint of the source's other settings, before it took any edit.
+    pub rest_before: u32,
+}
+
+enum Flow {
+    Agreed,
+    Override,
+    To(Harness),
+    Conflict,
+}
+
+/// With no link, the pair was kept by hand, and every shared field that differs is a conflict.
+pub fn merge(
+    source: &Document,
+    twin: &Document,
+    link: Option<&Link>,
+    options: MergeOptions,
+) -> Merged {
+    let history = link.map_or(&[][..], |link| &link.synced);
+    let mut merged = Merged {
+        source: None,
+        twin: None,
+        fit: twin.harness.fit(&source.agent, options.fit),
+        crossings: Vec::new(),
+        pending: Vec::new(),
+        gains: Vec::new(),
+        conflicts: Vec::new(),
+        overrides: Vec::new(),
+        synced: Synced::default(),
+        rest_before: 0,
+    };
+    let mut agreed = Vec::new();
+    for field in Field::ALL {
+        let mut flow = flow(field, &merged.fit.agent, twin, history);
+        if let (Flow::Conflict, Some(winner)) = (&flow, (options.prefer)(field)) {
+            flow = Flow::To(winner.other());
+        }
+        match flow {
+            Flow::Agreed => agreed.push(field),
+            Flow::Override => merged.overrides.push(field),
+            Flow::To(taker) if options.only_to.is_some_and(|only| only != taker) => {
+                merged.pending.push((field, taker))
+            }
+            Flow::To(taker) => merged.crossings.push((field, taker)),
+            Flow::Conflict => {
+                let detail = if link.is_some() { "changed on both sides" } else { "differs" };
+                merged.hold(field, ConflictKind::BothChanged, detail, [source, twin]);
+            }
+        }
+    }
+    merged.edit_source(source, twin, options);
+    if merged.source.is_some() && options.only_to.is_none() {
+        // One field can follow from another, as a missing prompt does from the description.
+        agreed.retain(|field| field.value(&merged.fit.agent) != field.value(&twin.agent));
+        merged.crossings.extend(agreed.into_iter().map(|field| (field, twin.harness)));
+    }
+    merged.edit_twin(source, twin, options);
+    merged.judge_gains(source, twin, options);
+    merged.record(source, twin, history);
+    merged
+}
+
+fn flow(field: Field, ours: &Agent, twin: &Document, history: &[Synced]) -> Flow {
+    if field.value(ours) == field.value(&twin.agent) {
+        return Flow::Agreed;
+    }
+    let now = (fingerprint::of(field, ours), fingerprint::of(field, &twin.agent));
+    let then = || {
+        history.iter().map(|synced| (synced.source[field as usize], synced.twin[field as usize]))
+    };
+    let source_changed = then().all(|(source, _)| source != now.0);
+    let twin_changed = then().all(|(_, twin)| twin != now.1);
+    match (source_changed, twin_changed) {
+        // Where the two already differed, the twin holds an edit that the source could not take.
+        (true, false) if then().any(|pair| pair == (now.1, now.1)) => Flow::To(twin.harness),
+        _ if field.is_per_harness() || then().any(|pair| pair == now) => Flow::Override,
+        (false, true) => Flow::To(twin.harness.other()),
+        _ => Flow::Conflict,
+    }
+}
+
+/// The source with the twin's value of `field`. `ours` is the source in the twin's terms.
+pub(super) fn taking(
+    field: Field,
+    source: &Document,
+    ours: &Agent,
+    twin: &Agent,
+    options: FitOptions,
+) -> Agent {
+    let mut wanted = source.agent.clone();
+    let in_source_terms =
+        source.harness.fit(twin, FitOptions { models: ModelChoice::Map, ..options }).agent;
+    match field {
+        Field::Access => {
+            wanted.access.follow(&ours.access, &twin.access);
+            // A reading shell is how Codex reads. It is no reason to give Claude Code's agent Bash.
+            if wanted.access.shell == Shell::Reading && source.agent.access.shell != Shell::Reading
+            {
+                wanted.access.shell = Shell::None;
+            }
+        }
+        Field::Servers => {
+            let find = |agent: &Agent, name: &str| {
+                agent.servers.iter().find(|server| server.name == name).cloned()
+            };
+            wanted
+                .servers
+                .retain(|own| find(ours, &own.name).is_none() || find(twin, &own.name).is_some());
+            for server in &in_source_terms.servers {
+                let (before, after) = (find(ours, &server.name), find(twin, &server.name));
+                match (wanted.servers.iter_mut().find(|own| own.name == server.name), before) {
+                    (Some(_), Some(before)) if after.is_some_and(|after| after.covers(&before)) => {
+                    }
+                    (Some(own), Some(before)) if source.harness == Harness::Codex => {
+                        own.follow(&before, server)
+                    }
+                    (Some(own), _) => own.transport = with_variables(server, own, twin),
+                    (None, _) => wanted.servers.push(server.clone()),
+                }
+            }
+        }
+        _ => field.copy(&in_source_terms, &mut wanted),
+    }
+    wanted
+}
+
+/// The transport of `server`, with those variables that `own` already names and the twin still has.
+fn with_variables(
+    server: &crate::agent::Server,
+    own: &crate::agent::Server,
+    twin: &Agent,
+) -> crate::agent::Transport {
+    use crate::agent::Transport::Stdio;
+    let mut transport = server.transport.clone();
+    let live =
+        twin.servers.iter().find(|live| live.name == server.name).map(|live| &live.transport);
+    if let (Stdio { env, .. }, Stdio { env: own, .. }, Some(Stdio { env: live, .. })) =
+        (&mut transport, &own.transport, live)
+    {
+        env.extend(
+            own.iter()
+                .filter(|(key, setting)| live.get(*key) == Some(setting))
+                .map(|(k, s)| (k.clone(), s.clone())),
+        );
+    }
+    transport
+}
+
+impl Merged {
+    fn taken_by(&self, harness: Harness) -> Vec<Field> {
+        self.crossings
+            .iter()
+            .filter(|(_, taker)| *taker == harness)
+            .map(|(field, _)| *field)
+            .collect()
+    }
+
+    fn edit_source(&mut self, source: &Document, twin: &Document, options: MergeOptions) {
+        let mut edited: Option<Document> = None;
+        for field in self.taken_by(source.harness) {
+            let current = edited.as_ref().unwrap_or(source);
+            let wanted = taking(field, current, &self.fit.agent, &twin.agent, options.fit);
+            match current.edited(field, &wanted, options.around[source.harness as usize]) {
+                Ok(same)
+                    if same.text == current.text && same.declaration == current.declaration =>
+                {
+                    self.crossings.retain(|(crossing, _)| *crossing != field);
+                    self.overrides.push(field);
+                }
+                Ok(document) => edited = Some(document),
+                Err(reason) => self.hold(field, ConflictKind::NeedsHand, &reason, [source, twin]),
+            }
+        }
+        if let Some(edited) = &edited {
+            self.fit = twin.harness.fit(&edited.agent, options.fit);
+        }
+        self.source = edited;
+    }
+
+    fn edit_twin(&mut self, source: &Document, twin: &Document, options: MergeOptions) {
+        let fields = self.taken_by(twin.harness);
+        if fields.is_empty() {
+            return;
+        }
+        let mut wanted = twin.agent.clone();
+        fields.iter().for_each(|field| field.copy(&self.fit.agent, &mut wanted));
+        if twin.harness == Harness::Codex
+            && wanted.model != self.fit.agent.model
+            && fields.contains(&Field::Effort)
+        {
+            // The twin's own model decides which efforts there are, and needs one.
+            let effort = nearest_effort(
+                wanted.effort.as_deref().unwrap_or("medium"),
+                codex::efforts_for(wanted.model.as_deref()),
+            );
+            wanted.effort = effort.map(str::to_owned);
+        }
+        let around = options.around[twin.harness as usize];
+        let comment = super::span(twin).map_or("", |span| &twin.text.body[span]);
+        // A twin that nobody has touched is written afresh, so it equals that of a first conversion.
+        if twin.declaration.is_none()
+            && twin.secrets.is_empty()
+            && twin.harness.write(&twin.agent, comment) == twin.text.body
+        {
+            self.twin = twin.reread(twin.harness.write(&wanted, comment), around).ok();
+            if self.twin.is_some() {
+                return;
+            }
+        }
+        for field in fields {
+            match self.twin.as_ref().unwrap_or(twin).edited(field, &wanted, around) {
+                Ok(document) => self.twin = Some(document),
+                Err(reason) => self.hold(field, ConflictKind::NeedsHand, &reason, [source, twin]),
+            }
+        }
+    }
+
+    fn judge_gains(&mut self, source: &Document, twin: &Document, options: MergeOptions) {
+        for (before, after) in [(source, &self.source), (twin, &self.twin)] {
+            let gains = after.iter().flat_map(|after| after.agent.gains_over(&before.agent));
+            self.gains.extend(gains.map(|gain| (before.harness, gain)));
+        }
+        if let Some((harness, _)) = self.gains.first().filter(|_| !options.allow_widening) {
+            let field = if self.taken_by(*harness).contains(&Field::Access) {
+                Field::Access
+            } else {
+                Field::Servers
+            };
+            let gains: Vec<_> = self.gains.iter().map(|(_, gain)| gain.as_str()).collect();
+            let detail = format!("the {harness} agent would gain {}", gains.join(", "));
+            self.hold(field, ConflictKind::Widens, &detail, [source, twin]);
+        }
+    }
+
+    fn record(&mut self, source: &Document, twin: &Document, history: &[Synced]) {
+        let twin = self.twin.as_ref().unwrap_or(twin);
+        self.synced =
+            Synced::new(self.source.as_ref().unwrap_or(source), &self.fit.agent, &twin.agent);
+        self.rest_before =
+            if self.source.is_some() { fingerprint::of_rest(source) } else { self.synced.rest };
+        for index in self.pending.iter().map(|(field, _)| *field as usize) {
+            let unchanged =
+                history.iter().find(|then| then.source[index] == self.synced.source[index]);
+            let then = unchanged.or(history.first()).copied().unwrap_or_default();
+            (self.synced.source[index], self.synced.twin[index]) =
+                (then.source[index], then.twin[index]);
+        }
+    }
+
+    fn hold(&mut self, field: Field, kind: ConflictKind, detail: &str, mut sides: [&Document; 2]) {
+        sides.sort_by_key(|side| side.harness);
+        let [claude, codex] =
+            first_difference(sides.map(|side| field.value(&side.agent).into_owned()));
+        self.conflicts.push(Conflict {
+            field: field.name(),
+            kind,
+            claude,
+            codex,
+            detail: detail.to_owned(),
+        });
+    }
+}
+
+/// The part of each value where the two first differ, short enough for one line.
+fn first_difference(values: [String; 2]) -> [String; 2] {
+    const WIDTH: usize = 60;
+    let same = values[0].bytes().zip(values[1].bytes()).take_while(|(a, b)| a == b).count();
+    let is_short = values.iter().all(|value| value.len() <= 2 * WIDTH && !value.contains('\n'));
+    values.map(|value| {
+        if is_short {
+            return value;
+        }
+        let line = crate::syntax::line_start(&value, same);
+        let start = value.floor_char_boundary(same.saturating_sub(WIDTH / 3)).max(line);
+        let shown: String = value[start..].chars().take(WIDTH).collect();
+        let dots = |cut| if cut { "…" } else { "" };
+        format!("{}{shown}{}", dots(start > 0), dots(start + shown.len() < value.len()))
+    })
+}

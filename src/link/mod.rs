@@ -1,0 +1,121 @@
+//! The link comment in a twin, and the three-way merge that it makes possible.
+
+mod comment;
+mod fingerprint;
+mod markers;
+mod merge;
+mod restore;
+mod skeleton;
+mod spelling;
+
+pub use fingerprint::Synced;
+pub use merge::{MergeOptions, Merged, merge};
+pub use restore::{Restored, is_held_back, restore};
+pub use skeleton::Skeleton;
+
+use crate::agent::{Agent, Harness};
+use crate::formats::{
+    Document, FitOptions, ModelChoice, NameStyle, Refusal, Surroundings, Unreadable,
+};
+use crate::syntax::text::Text;
+use crate::syntax::{Span, replaced, with_lines};
+
+/// All of it is untrusted input.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Link {
+    /// The source's path from the project's root, with `/` between its parts.
+    pub source: String,
+    /// The fields as last synced. A git conflict in the comment leaves one for each branch.
+    pub synced: Vec<Synced>,
+    pub choices: Choices,
+    pub skeleton: Skeleton,
+    /// The comment holds git conflict markers, so its skeleton is of no use.
+    pub conflicted: bool,
+}
+
+/// The flags that the twin was written with, which later runs keep to.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Choices {
+    pub names: NameStyle,
+    pub models: ModelChoice,
+    pub read_only_shell: bool,
+    pub lift: bool,
+}
+
+impl Choices {
+    /// Those of `options` that made a difference to `twin`.
+    pub fn behind(twin: &Agent, harness: Harness, options: FitOptions) -> Self {
+        Self {
+            names: options.names,
+            models: options.models,
+            read_only_shell: options.read_only_shell
+                && harness == Harness::Claude
+                && !twin.access.can_write(),
+            lift: options.lift && twin.access.mode > crate::agent::Mode::Workspace,
+        }
+    }
+}
+
+impl Link {
+    /// The link for a twin that is written from `source` as `twin`.
+    pub fn new(source: &Document, path: &str, twin: &Agent, options: FitOptions) -> Self {
+        Self {
+            source: path.to_owned(),
+            synced: vec![Synced::new(source, twin, twin)],
+            choices: Choices::behind(twin, source.harness.other(), options),
+            skeleton: Skeleton::of(source, twin),
+            conflicted: false,
+        }
+    }
+
+    /// The comment's text, for a twin in `harness`'s format.
+    pub fn comment(&self, harness: Harness) -> String {
+        comment::write(self, harness)
+    }
+}
+
+/// A file of either harness, with its link comment if it has one.
+#[derive(Debug, Clone)]
+pub struct Linked {
+    pub document: Document,
+    pub link: Option<Link>,
+}
+
+pub fn read(
+    harness: Harness,
+    bytes: &[u8],
+    around: Surroundings,
+) -> Result<Linked, Box<Unreadable>> {
+    let refuse = |text, finding| Box::new(Unreadable { text, refusal: Refusal::Fault(finding) });
+    let mut text = Text::decode(bytes);
+    let conflicts = markers::disarm_in_link(&mut text.body);
+    let document = harness.read(text, around).map_err(|unreadable| match conflicts.first() {
+        Some(conflict) => refuse(unreadable.text, markers::finding(conflict)),
+        None => unreadable,
+    })?;
+    if let Some(conflict) = markers::first_real(&document, &conflicts) {
+        return Err(refuse(document.text, markers::finding(conflict)));
+    }
+    match comment::read(&document) {
+        Ok(link) => Ok(Linked { document, link }),
+        Err(finding) => Err(refuse(document.text, finding)),
+    }
+}
+
+/// Where a document's link comment is.
+pub fn span(document: &Document) -> Option<Span> {
+    comment::lines(document).map(|(span, _)| span)
+}
+
+/// A document's text with `comment` as its link comment. An empty one removes the link.
+pub fn with_comment(document: &Document, comment: &str) -> String {
+    let body = &document.text.body;
+    match span(document) {
+        Some(span) if comment.is_empty() && body[..span.start].ends_with("\n\n") => {
+            replaced(body, span.start - 1..span.end, "")
+        }
+        Some(span) => replaced(body, span, comment),
+        None if comment.is_empty() => body.clone(),
+        None => with_lines(body, document.settings.end, &format!("\n{comment}")),
+    }
+}

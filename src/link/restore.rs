@@ -1,0 +1,184 @@
+//! Rebuilds a source that is gone from its twin: the original, with the twin's edits spliced in.
+
+use super::merge::taking;
+use super::{Link, fingerprint};
+use crate::agent::{Agent, Approval, Field, Harness, McpTool, Mode, Origin, Server};
+use crate::formats::{Document, FitOptions, Refusal, Surroundings, claude, codex};
+use crate::syntax::with_lines;
+
+/// Marks a source that was restored without what needs `--allow-widening`. While it is there, the
+/// twin's link comment keeps the whole original.
+const HELD_BACK: &str =
+    "# agentgen held back part of this file; see `agentgen convert --allow-widening`.";
+
+pub struct Restored {
+    pub document: Document,
+    /// What the original may do or start that the twin's live fields do not show.
+    pub gains: Vec<String>,
+}
+
+pub fn is_held_back(source: &Document) -> bool {
+    source.text.body[source.settings.clone()].contains(HELD_BACK)
+}
+
+/// `around.declaration` is the table that still declares the source, if any does. Without
+/// `allow_widening`, the result is the original less its gains.
+pub fn restore(
+    twin: &Document,
+    link: &Link,
+    options: FitOptions,
+    around: Surroundings,
+    allow_widening: bool,
+) -> Result<Restored, String> {
+    if link.conflicted {
+        return Err("its link comment has git conflict markers, and the source that would repair it is gone".into());
+    }
+    let mut document = original(twin, link, around)?;
+    for field in Field::ALL {
+        let ours = twin.harness.fit(&document.agent, options).agent;
+        let is_edited = link
+            .synced
+            .iter()
+            .all(|then| then.twin[field as usize] != fingerprint::of(field, &twin.agent));
+        let must_agree =
+            Field::TEXTS.contains(&field) || (field == Field::Servers && link.skeleton.redacted);
+        if (is_edited || must_agree) && field.value(&ours) != field.value(&twin.agent) {
+            let wanted = taking(field, &document, &ours, &twin.agent, options);
+            document = document
+                .edited(field, &wanted, around)
+                .map_err(|why| format!("its {} was edited, and {why}", field.name()))?;
+        }
+    }
+    let gains = gains(&document, twin, options);
+    if !gains.is_empty() && !allow_widening {
+        let needs_flag = || {
+            format!("restoring it would grant {}, which needs --allow-widening", gains.join(", "))
+        };
+        document = hold_back(document, twin, options, around).map_err(|_| needs_flag())?;
+    }
+    Ok(Restored { document, gains })
+}
+
+impl Link {
+    /// The source as last synced, with stand-ins for the texts that the twin has changed since.
+    pub fn last_source(&self, twin: &Document, around: Surroundings) -> Result<Document, String> {
+        let texts = [&twin.agent.name, &twin.agent.description, &twin.agent.prompt];
+        let is_as_synced = |field: Field| {
+            self.synced
+                .iter()
+                .any(|then| then.source[field as usize] == fingerprint::of(field, &twin.agent))
+        };
+        let text =
+            self.skeleton.fill(|field| is_as_synced(field).then(|| texts[field as usize].as_str()));
+        let from_twin = self.skeleton.declared.clone().map(|nicknames| codex::Declaration {
+            role: twin.agent.name.clone(),
+            description: Some(twin.agent.description.clone()),
+            config_file: Some(String::new()),
+            nicknames,
+            ..Default::default()
+        });
+        let around =
+            Surroundings { declaration: around.declaration.or(from_twin.as_ref()), ..around };
+        twin.harness.other().read(text, around).map_err(|unreadable| match unreadable.refusal {
+            Refusal::Fault(finding) => {
+                format!("the original in its link comment is damaged: {}", finding.message)
+            }
+            Refusal::NotAnAgent => "the original in its link comment is damaged".into(),
+        })
+    }
+}
+
+fn original(twin: &Document, link: &Link, around: Surroundings) -> Result<Document, String> {
+    let mut document = link.last_source(twin, around)?;
+    if document.declaration.is_some() && around.declaration.is_none() {
+        let standalone = codex::standalone(&document);
+        document.declaration = None;
+        document = document.reread(standalone, around)?;
+    }
+    Ok(document)
+}
+
+/// The servers of the original that the twin does not show, and that would run or be sent a variable.
+fn hidden_servers<'d>(document: &'d Document, twin: &Document, ours: &Agent) -> Vec<&'d Server> {
+    let is_shown = |name: &str| {
+        let mut same = ours.servers.iter().filter(|server| server.name == name);
+        same.any(|server| twin.agent.servers.iter().any(|live| live.covers(server)))
+    };
+    let own = document.agent.servers.iter().filter(|server| server.origin == Origin::Inline);
+    own.filter(|server| {
+        !is_shown(&server.name) && (server.is_privileged() || twin.agent.access.has_limits())
+    })
+    .collect()
+}
+
+/// Whether the original's mode grants what the twin's live fields do not show.
+fn has_hidden_mode(document: &Document, twin: &Agent) -> bool {
+    let access = &document.agent.access;
+    match access.mode {
+        // Claude Code 2.1.358 does not lift a child to bypassPermissions, so `never` shows all of it.
+        Mode::Bypass if document.harness == Harness::Claude => {
+            twin.access.approval != Approval::Never
+        }
+        Mode::Bypass | Mode::AcceptEdits => twin.access.mode < access.mode,
+        _ => false,
+    }
+}
+
+fn gains(document: &Document, twin: &Document, options: FitOptions) -> Vec<String> {
+    // Claude Code does not enforce plan mode, so it is the tools that count.
+    let mut real = document.agent.clone();
+    real.access.mode = Mode::Inherit;
+    let ours = twin.harness.fit(&real, FitOptions { lift: false, ..options }).agent;
+    let mut shown = twin.agent.access.clone();
+    for server in twin.agent.servers.iter().filter(|_| !twin.agent.access.mcp.inherits) {
+        if !twin.agent.access.mcp.allow.iter().any(|tool| tool.is_of(&server.name)) {
+            shown.mcp.allow.insert(McpTool::new(&server.name, None));
+        }
+    }
+    shown.mode = Mode::Inherit;
+    let mut gains = ours.access.gains_over(&shown);
+    gains.extend(hidden_servers(document, twin, &ours).into_iter().map(Server::effect));
+    gains
+        .extend(has_hidden_mode(document, &twin.agent).then(|| "a mode above its parent's".into()));
+    gains.extend((!document.agent.hooks.is_empty()).then(|| "running its hooks".into()));
+    gains.extend(
+        document.limits_unheeded.then(|| "every tool, as Claude Code misses its tool list".into()),
+    );
+    gains
+}
+
+fn hold_back(
+    mut document: Document,
+    twin: &Document,
+    options: FitOptions,
+    around: Surroundings,
+) -> Result<Document, String> {
+    let mut wanted = document.agent.clone();
+    if !wanted.hooks.is_empty() {
+        document = document.reread(claude::without_keys(&document, &["hooks"])?, around)?;
+    }
+    let mut real = wanted.clone();
+    real.access.mode = Mode::Inherit;
+    let ours = twin.harness.fit(&real, FitOptions { lift: false, ..options }).agent;
+    let hidden: Vec<_> = hidden_servers(&document, twin, &ours).into_iter().cloned().collect();
+    wanted.servers.retain(|server| !hidden.contains(server));
+    if has_hidden_mode(&document, &twin.agent) {
+        (wanted.access.mode, wanted.access.approval) = (Mode::Inherit, twin.agent.access.approval);
+    }
+    if !ours.access.gains_over(&twin.agent.access).is_empty() {
+        let (mode, approval) = (wanted.access.mode, wanted.access.approval);
+        wanted.access = taking(Field::Access, &document, &ours, &twin.agent, options).access;
+        (wanted.access.mode, wanted.access.approval) = (mode, approval);
+    }
+    for field in [Field::Servers, Field::Access] {
+        if field.value(&document.agent) != field.value(&wanted) {
+            document = document.edited(field, &wanted, around)?;
+        }
+    }
+    let marked = with_lines(&document.text.body, document.settings.end, &format!("{HELD_BACK}\n"));
+    let document = document.reread(marked, around)?;
+    match gains(&document, twin, options).is_empty() {
+        true => Ok(document),
+        false => Err("it still grants more".into()),
+    }
+}
