@@ -1,0 +1,115 @@
+//! The entries that agentgen adds to Codex's hooks, and how it knows them again.
+
+use crate::agent::Hook;
+use serde_json::{Value, json};
+use std::sync::LazyLock;
+
+/// A matcher and its handlers, under an event.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Entry {
+    pub event: String,
+    pub group: Value,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Kind {
+    /// Applies each role's limits.
+    Guard,
+    /// Gives a starting child its skills.
+    Skills,
+    /// Picks a spawn's role from its task name.
+    Route,
+    /// A hook of the agent with this name.
+    OfAgent(String),
+}
+
+const SKILLS_COMMAND: &str = "agentgen hook skills";
+const ROUTE_COMMAND: &str = "agentgen hook route";
+const AGENT_COMMAND: &str = "agentgen hook run ";
+
+/// Constant, so that Codex's trust in it outlives any change to the agents.
+static GUARD_COMMAND: LazyLock<String> = LazyLock::new(|| {
+    let lines: Vec<_> = include_str!("guard.sh")
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.starts_with('#'))
+        .collect();
+    format!("sh -c '{}'", lines.join(" "))
+});
+
+/// Whose entry has this command, if agentgen's.
+pub fn kind_of(command: &str) -> Option<Kind> {
+    match command {
+        SKILLS_COMMAND => Some(Kind::Skills),
+        ROUTE_COMMAND => Some(Kind::Route),
+        _ if command == *GUARD_COMMAND => Some(Kind::Guard),
+        _ => match &shlex::split(command.strip_prefix(AGENT_COMMAND)?)?[..] {
+            [agent, _, _] => Some(Kind::OfAgent(agent.strip_prefix("--agent=")?.to_owned())),
+            _ => None,
+        },
+    }
+}
+
+impl Entry {
+    fn new(event: &str, matcher: Option<&str>, handler: Value) -> Self {
+        let group = match matcher {
+            Some(matcher) => json!({"matcher": matcher, "hooks": [handler]}),
+            None => json!({"hooks": [handler]}),
+        };
+        Self { event: event.to_owned(), group }
+    }
+
+    pub fn guard() -> Self {
+        Self::new("PreToolUse", None, json!({"type": "command", "command": *GUARD_COMMAND}))
+    }
+
+    pub fn skills() -> Self {
+        Self::new("SubagentStart", None, json!({"type": "command", "command": SKILLS_COMMAND}))
+    }
+
+    pub fn route() -> Self {
+        Self::new(
+            "PreToolUse",
+            Some(".*spawn_agent"),
+            json!({"type": "command", "command": ROUTE_COMMAND}),
+        )
+    }
+
+    /// One of an agent's own hooks. Its whole command is in the entry, so Codex's trust review shows
+    /// it, and asks again when it changes.
+    pub fn of_agent(name: &str, hook: &Hook) -> Option<Self> {
+        let words =
+            shlex::try_join([&format!("--agent={name}"), "--", hook.command.as_deref()?]).ok()?;
+        let mut handler = json!({"type": "command", "command": format!("{AGENT_COMMAND}{words}")});
+        if let Some(seconds) = hook.timeout_seconds {
+            handler["timeout"] = seconds.into();
+        }
+        Some(match hook.event.as_str() {
+            "Stop" | "SubagentStop" => Self::new("SubagentStop", None, handler),
+            event => {
+                Self::new(event, hook.matcher.as_deref().and_then(matcher).as_deref(), handler)
+            }
+        })
+    }
+
+    pub fn kind(&self) -> Option<Kind> {
+        match &self.group["hooks"].as_array()?[..] {
+            [handler] => kind_of(handler["command"].as_str()?),
+            _ => None,
+        }
+    }
+}
+
+/// A matcher for the tools of Codex 0.177.4 that do the job of those that `claude` matches.
+fn matcher(claude: &str) -> Option<String> {
+    let tool = |tool: &str| match tool.trim() {
+        "Edit" | "Write" | "MultiEdit" | "NotebookEdit" => "apply_patch".into(),
+        "Agent" | "Task" => ".*spawn_agent".into(),
+        "WebFetch" | "WebSearch" => "webrun".into(),
+        tool if tool.starts_with("mcp__") && !tool.contains('[') => tool.replace('-', "_"),
+        tool => tool.to_owned(),
+    };
+    let mut tools: Vec<String> = claude.split('|').map(tool).collect();
+    tools.dedup();
+    (!matches!(claude, "" | "*")).then(|| tools.join("|"))
+}
