@@ -1,0 +1,77 @@
+//! `agentgen hook`: what the harnesses run. A call comes on stdin, and an answer goes to stdout.
+
+use super::{Exit, Ran, Ui, usage_error};
+use crate::guard::policy::{self, Call};
+use crate::guard::roles::Layers;
+use crate::guard::skills;
+use crate::workspace::Project;
+use serde_json::json;
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::process::{Command as Process, Stdio};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Apply the calling agent's limits to a tool call in Codex
+    Codex,
+    /// Give a Codex child that is starting its preloaded skills
+    Skills,
+    /// Hold a Bash call in Claude Code to reading
+    ReadingShell,
+    /// Run one of an agent's own hooks, if that agent is the caller
+    Run {
+        /// The agent whose hook it is
+        #[arg(long)]
+        agent: String,
+        /// The hook's shell command
+        command: String,
+    },
+}
+
+/// Any failure exits with 2. Claude Code then blocks the call, and the guard's entry in Codex falls
+/// back on its own check.
+pub fn run(ui: &Ui, command: Command) -> Ran {
+    let failed = |error: &dyn std::fmt::Display| usage_error(format!("the hook failed: {error}"));
+    let mut input = Vec::new();
+    io::stdin().read_to_end(&mut input).map_err(|error| failed(&error))?;
+    let call: Call = serde_json::from_slice(&input).map_err(|error| failed(&error))?;
+    let cwd = std::env::current_dir().map_err(|error| failed(&error))?;
+    let answer = match command {
+        Command::Codex => {
+            policy::judge(&call, &Layers::at(&cwd)).err().map(|reason| policy::denial(&reason))
+        }
+        Command::ReadingShell => {
+            let project = std::env::var_os("CLAUDE_PROJECT_DIR").map_or(cwd, Into::into);
+            let verdict = policy::judge_command(call.tool_input["command"].as_str(), &project);
+            verdict.err().map(|reason| policy::denial(&reason))
+        }
+        Command::Skills => {
+            let layers = Layers::at(&cwd);
+            let role = call.agent_type.and_then(|name| layers.role(&name).ok()?);
+            let text = role
+                .map(|agent| skills::preloaded(&agent.skills, &layers.projects))
+                .filter(|text| !text.is_empty());
+            text.map(|text| json!({"hookSpecificOutput": {"hookEventName": "SubagentStart", "additionalContext": text}}))
+        }
+        Command::Run { agent, command } if call.agent_type.as_ref() == Some(&agent) => {
+            return run_for_agent(&command, &input, &cwd).map_err(|error| failed(&error));
+        }
+        Command::Run { .. } => None,
+    };
+    answer.inspect(|answer| ui.bytes(format!("{answer}\n").as_bytes()));
+    Ok(Exit::Done)
+}
+
+/// Runs a hook as Claude Code would: in bash, and told where the project is.
+fn run_for_agent(command: &str, input: &[u8], cwd: &Path) -> io::Result<Exit> {
+    let root = Project::find(cwd).root;
+    let mut child = Process::new("bash")
+        .args(["-c", command])
+        .current_dir(&root)
+        .env("CLAUDE_PROJECT_DIR", &root)
+        .stdin(Stdio::piped())
+        .spawn()?;
+    // A hook need not read its input.
+    let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input));
+    Ok(Exit::Code(child.wait()?.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1)))
+}

@@ -1,0 +1,157 @@
+//! The command line: a file for each command. The only code that prints or prompts.
+
+mod convert;
+mod diff;
+mod guard;
+mod hook;
+mod models;
+mod prompt;
+mod session;
+mod status;
+mod sync;
+mod ui;
+mod watch;
+
+use crate::report::Diagnostic;
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use session::Session;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use ui::Ui;
+
+/// Converts, syncs, lints and scaffolds subagents for Claude Code and Codex
+#[derive(Parser)]
+#[command(name = "agentgen", version, max_term_width = 80, after_help = AFTER_HELP)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+const AFTER_HELP: &str = "Start with `agentgen convert --to codex --dry-run` in your project.\n\
+    Exit status: 0 done, losses included; 1 findings; 2 could not run.";
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Everywhere")]
+struct Common {
+    /// Run as if started in DIR
+    #[arg(short = 'C', global = true, value_name = "DIR")]
+    directory: Option<PathBuf>,
+    /// Use your own agents, not the project's
+    #[arg(long, global = true)]
+    global: bool,
+    /// How to print results: text or json; for diff also markdown; for lint also sarif or github
+    #[arg(long, global = true, default_value = "text", hide_possible_values = true)]
+    format: OutputFormat,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    color: clap::ColorChoice,
+    /// Print only errors, and what needs a decision
+    #[arg(short, long, global = true, conflicts_with = "verbose")]
+    quiet: bool,
+    /// Print every field and every message
+    #[arg(short, long, global = true)]
+    verbose: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum OutputFormat {
+    Text,
+    Json,
+    Markdown,
+    Sarif,
+    Github,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Convert agents to another format, and say what does not carry over
+    Convert(convert::Args),
+    /// Show how each agent's two files stand
+    Status(status::Args),
+    /// Show what `sync` would write, and what that means
+    Diff(diff::Args),
+    /// Carry edits both ways, and create missing twins
+    Sync(sync::Args),
+    /// Make agents' limits, servers, hooks and skills hold in Codex
+    #[command(subcommand)]
+    Guard(guard::Command),
+    /// Show the table through which models are mapped
+    Models,
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell that will load it
+        shell: clap_complete::Shell,
+    },
+    /// Answer a harness's hook. The entries that agentgen installs run this
+    #[command(subcommand, hide = true)]
+    Hook(hook::Command),
+}
+
+/// Whether a command that ran has findings. An error means that it could not run.
+type Ran = Result<Exit, Diagnostic>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Done,
+    Findings,
+    /// That of a program which was run in agentgen's place.
+    Code(u8),
+}
+
+impl Exit {
+    fn on(has_findings: bool) -> Self {
+        if has_findings { Self::Findings } else { Self::Done }
+    }
+}
+
+fn usage_error(message: impl Into<String>) -> Diagnostic {
+    Diagnostic::error("usage", "", message)
+}
+
+/// Runs agentgen with the process's arguments.
+pub fn main() -> ExitCode {
+    let Cli { command, common } = Cli::parse();
+    let ui = Ui::new(&common);
+    match command.run(&common, &ui) {
+        Ok(Exit::Done) => ExitCode::SUCCESS,
+        Ok(Exit::Findings) => ExitCode::from(1),
+        Ok(Exit::Code(code)) => ExitCode::from(code),
+        Err(error) => {
+            ui.cannot_run(error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+impl Command {
+    fn run(self, common: &Common, ui: &Ui) -> Ran {
+        let is_offered = match common.format {
+            OutputFormat::Text | OutputFormat::Json => true,
+            OutputFormat::Markdown => matches!(self, Self::Diff(_)),
+            OutputFormat::Sarif | OutputFormat::Github => false,
+        };
+        if !is_offered {
+            return Err(
+                usage_error("this command does not offer that --format").help("use text or json")
+            );
+        }
+        let session = || Session::open(common, ui);
+        match self {
+            Self::Convert(args) => convert::run(&session()?, args),
+            Self::Status(args) => status::run(&session()?, args),
+            Self::Diff(args) => diff::run(&session()?, args),
+            Self::Sync(args) => sync::run(session()?, args),
+            Self::Guard(command) => guard::run(&session()?, command),
+            Self::Models => models::run(&session()?),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "agentgen", &mut script);
+                ui.bytes(&script);
+                Ok(Exit::Done)
+            }
+            Self::Hook(command) => hook::run(ui, command),
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! What every command starts from: the project and its config.
+
+use super::{Common, Ui, usage_error};
+use crate::agent::Harness;
+use crate::config::Config;
+use crate::formats::{ModelChoice, NameStyle};
+use crate::reconcile::{Job, Options, Reconciled};
+use crate::report::Diagnostic;
+use crate::workspace::{Plan, PlanMode, Project, Side, git};
+use indicatif::{ProgressBar, ProgressDrawTarget};
+use std::time::Duration;
+
+pub struct Session<'u> {
+    pub project: Project,
+    pub config: Config,
+    pub ui: &'u Ui,
+}
+
+/// The flags that decide what a twin says, which `status`, `diff` and `sync` share with `convert`.
+#[derive(clap::Args, Clone, Default)]
+#[command(next_help_heading = "Mapping")]
+pub struct MappingArgs {
+    /// Keep names, or use each harness's style
+    #[arg(long, hide_possible_values = true, value_name = "keep|native")]
+    names: Option<NameStyle>,
+    /// Map models by tier, or leave them to the parent
+    #[arg(long, hide_possible_values = true, value_name = "map|inherit")]
+    models: Option<ModelChoice>,
+    /// Give read-only Claude Code agents a Bash that can only read
+    #[arg(long)]
+    read_only_shell: bool,
+    /// Let agents gain power, and new programs start
+    #[arg(long)]
+    allow_widening: bool,
+    /// Do not add the hook that enforces limits in Codex
+    #[arg(long)]
+    no_guard: bool,
+}
+
+impl MappingArgs {
+    pub fn options(&self) -> Options {
+        let Self { names, models, read_only_shell, allow_widening, no_guard } = *self;
+        Options { names, models, read_only_shell, allow_widening, no_guard, ..Options::default() }
+    }
+}
+
+impl<'u> Session<'u> {
+    pub fn open(common: &Common, ui: &'u Ui) -> Result<Self, Diagnostic> {
+        let start = common.directory.clone().unwrap_or_else(|| ".".into());
+        let cwd = dunce::canonicalize(&start)
+            .map_err(|error| usage_error(format!("cannot enter {}: {error}", start.display())))?;
+        if !cwd.is_dir() {
+            return Err(usage_error(format!("{} is not a folder", start.display())));
+        }
+        let project = match common.global {
+            true => Project::global(&cwd)
+                .ok_or_else(|| usage_error("--global needs a home folder, and HOME is not set"))?,
+            false => Project::find(&cwd),
+        };
+        Self::of(project, ui)
+    }
+
+    pub fn of(project: Project, ui: &'u Ui) -> Result<Self, Diagnostic> {
+        Ok(Self { config: Config::load(&project)?, project, ui })
+    }
+
+    /// Runs `with` on the project as git's index has it, if `staged`.
+    pub fn maybe_staged<T>(
+        &self,
+        staged: bool,
+        with: impl FnOnce(&Session) -> Result<T, Diagnostic>,
+    ) -> Result<T, Diagnostic> {
+        if !staged {
+            return with(self);
+        }
+        let snapshot = git::staged(&self.project)
+            .map_err(|error| usage_error(format!("--staged: {error}")))?;
+        with(&Session::of(snapshot.project.clone(), self.ui)?)
+    }
+
+    /// Settles all the project's agents, in both directions.
+    pub fn sync(&self, options: &Options, mode: PlanMode) -> Reconciled {
+        let plan = Plan::new(mode, &self.project.root, &self.project.writable());
+        let (claude, codex) = rayon::join(
+            || Side::of(&self.project, Harness::Claude),
+            || Side::of(&self.project, Harness::Codex),
+        );
+        self.run(options, None, [claude, codex], false, plan)
+    }
+
+    pub fn run(
+        &self,
+        options: &Options,
+        only_to: Option<Harness>,
+        sides: [Side; 2],
+        is_detached: bool,
+        plan: Plan,
+    ) -> Reconciled {
+        let bar = self.ui.progress_bar(sides.iter().map(|side| side.files.len()).sum());
+        let progress = |count| bar.iter().for_each(|bar| advance(bar, count));
+        let reconciled = Job {
+            project: &self.project,
+            config: &self.config,
+            options,
+            only_to,
+            sides,
+            is_detached,
+            progress: &progress,
+        }
+        .run(plan);
+        bar.inspect(ProgressBar::finish_and_clear);
+        reconciled
+    }
+}
+
+/// The bar appears only once a run has lasted long enough to need one.
+fn advance(bar: &ProgressBar, count: u64) {
+    bar.inc(count);
+    if bar.position().is_multiple_of(64)
+        && bar.is_hidden()
+        && bar.elapsed() > Duration::from_millis(200)
+    {
+        bar.set_draw_target(ProgressDrawTarget::stderr());
+    }
+}

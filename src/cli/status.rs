@@ -1,0 +1,58 @@
+//! `agentgen status`
+
+use super::session::MappingArgs;
+use super::{Exit, Ran, Session, Ui};
+use crate::report::{Report, Severity, State, status};
+use crate::workspace::PlanMode;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    mapping: MappingArgs,
+}
+
+pub fn run(session: &Session, args: Args) -> Ran {
+    let report = session.sync(&args.mapping.options(), PlanMode::Check).report;
+    let has_findings = report.has_findings();
+    print(session.ui, report, session.ui.quiet);
+    Ok(Exit::on(has_findings))
+}
+
+/// Nothing is being written, so only errors are worth a message.
+pub fn print(ui: &Ui, mut report: Report, only_drift: bool) {
+    report.diagnostics.retain(|found| found.severity == Severity::Error);
+    if ui.is_json() {
+        return ui.json(&report);
+    }
+    if !ui.quiet || is_out_of_step(&report) {
+        ui.out(&status::render(&report, only_drift));
+    }
+    ui.diagnostics(&report.diagnostics, false);
+    let has = |state| report.agents.iter().any(|agent| agent.state == state);
+    if report
+        .agents
+        .iter()
+        .any(|agent| agent.has_drift() && !matches!(agent.state, State::Orphan | State::Failed))
+        || !report.project_files.is_empty()
+    {
+        ui.hint("`agentgen diff` shows the changes, and `agentgen sync` makes them.");
+    }
+    advise(ui, has(State::Orphan), has(State::KeptByHand) && !only_drift);
+}
+
+pub fn is_out_of_step(report: &Report) -> bool {
+    report.has_findings()
+        || !report.project_files.is_empty()
+        || report.agents.iter().any(|agent| agent.has_drift())
+}
+
+pub fn advise(ui: &Ui, of_orphans: bool, of_pairs_kept_by_hand: bool) {
+    if of_orphans {
+        ui.hint("`agentgen convert` restores an orphan's source; `agentgen sync --prune NAME` removes the orphan.");
+    }
+    if of_pairs_kept_by_hand {
+        ui.hint(
+            "`agentgen sync --prefer claude` (or `codex`) links the pairs that are kept by hand.",
+        );
+    }
+}

@@ -1,0 +1,153 @@
+//! `agentgen.toml`: the user's, and then the project's, which is untrusted and cannot widen.
+
+use crate::agent::{ModelTable, Tier, TierOverride};
+use crate::formats::{ModelChoice, NameStyle};
+use crate::report::{Diagnostic, Finding};
+use crate::syntax::toml;
+use crate::workspace::{Project, files};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use wildmatch::WildMatch;
+
+pub const FILE_NAME: &str = "agentgen.toml";
+
+/// Settings for agentgen. Every key is optional.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ConfigFile {
+    /// Defaults for the flags of `convert`, `sync` and `new`.
+    pub defaults: Defaults,
+    /// Changes to the table that `agentgen models` shows.
+    pub models: BTreeMap<Tier, TierOverride>,
+    /// What `--strict` lets through.
+    pub strict: Strict,
+    /// What `sync` leaves alone.
+    pub sync: Sync,
+    /// What the guard lets through.
+    pub guard: Guard,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Defaults {
+    /// As `--names`.
+    pub names: Option<NameStyle>,
+    /// As `--models`.
+    pub models: Option<ModelChoice>,
+    /// As `--read-only-shell`.
+    pub read_only_shell: Option<bool>,
+    /// As `--strict`.
+    pub strict: Option<bool>,
+    /// As `--no-guard`. Only the user's own file may set it.
+    pub no_guard: Option<bool>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Strict {
+    /// Fields whose loss is accepted, such as `color`. `*` stands for any text.
+    pub accept: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Sync {
+    /// Names or paths of agents that get no twin. `*` stands for any text.
+    pub exclude: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Guard {
+    /// Further commands that only read, such as `cargo tree`.
+    pub allow: Vec<String>,
+}
+
+/// The two files together.
+#[derive(Debug, Clone, Default)]
+pub struct Config {
+    pub defaults: Defaults,
+    pub models: ModelTable,
+    pub guard: Guard,
+    accepted: Vec<WildMatch>,
+    excluded: Vec<WildMatch>,
+}
+
+impl Config {
+    pub fn load(project: &Project) -> Result<Self, Diagnostic> {
+        let mut config = Self::default();
+        if let Some(path) = user_folder().map(|folder| folder.join(FILE_NAME)) {
+            config.add(read(&path, &project.show(&path), true)?);
+        }
+        if !project.is_global {
+            config.add(read(&project.root.join(FILE_NAME), FILE_NAME, false)?);
+        }
+        Ok(config)
+    }
+
+    fn add(&mut self, file: ConfigFile) {
+        let (old, new) = (&self.defaults, file.defaults);
+        self.defaults = Defaults {
+            names: new.names.or(old.names),
+            models: new.models.or(old.models),
+            read_only_shell: new.read_only_shell.or(old.read_only_shell),
+            strict: new.strict.or(old.strict),
+            no_guard: new.no_guard.or(old.no_guard),
+        };
+        file.models.iter().for_each(|(tier, change)| self.models.apply(*tier, change));
+        self.guard.allow.extend(file.guard.allow);
+        self.accepted.extend(file.strict.accept.iter().map(|pattern| WildMatch::new(pattern)));
+        self.excluded.extend(file.sync.exclude.iter().map(|pattern| WildMatch::new(pattern)));
+    }
+
+    pub fn accepts(&self, field: &str) -> bool {
+        self.accepted.iter().any(|pattern| pattern.matches(field))
+    }
+
+    pub fn excludes(&self, name_or_path: &str) -> bool {
+        self.excluded.iter().any(|pattern| pattern.matches(name_or_path))
+    }
+}
+
+/// Where the user's own config and blueprints are.
+pub fn user_folder() -> Option<PathBuf> {
+    let configured = std::env::var_os("XDG_CONFIG_HOME")
+        .map(PathBuf::from)
+        .filter(|folder| folder.is_absolute());
+    Some(configured.or_else(|| Some(std::env::home_dir()?.join(".config")))?.join("agentgen"))
+}
+
+fn read(path: &Path, shown: &str, is_trusted: bool) -> Result<ConfigFile, Diagnostic> {
+    let Some(text) = files::read_text(path, shown)? else { return Ok(ConfigFile::default()) };
+    parse(&text.body, is_trusted).map_err(|finding| Diagnostic::at(shown, &text.body, finding))
+}
+
+fn parse(text: &str, is_trusted: bool) -> Result<ConfigFile, Finding> {
+    let tree = toml::parse(text).map_err(|error| Finding::syntax("invalid-config", error))?;
+    for entry in tree.entries().iter().chain(tree.entries_at("defaults")) {
+        let reason = match entry.key.replace('-', "_").as_str() {
+            "allow_widening" | "force" | "out" => "can only be given on the command line",
+            "no_guard" if !is_trusted && entry.value.to_value() == true => {
+                "would widen agents, so a project cannot set it"
+            }
+            _ => continue,
+        };
+        return Err(Finding::error(
+            "invalid-config",
+            entry.key_span.clone(),
+            format!("`{}` {reason}", entry.key),
+        ));
+    }
+    let file: ConfigFile = toml_edit::de::from_str(text).map_err(|error| {
+        Finding::error("invalid-config", error.span().unwrap_or_default(), error.message())
+    })?;
+    let mut names = tree.entries_at("models").iter().flat_map(|tier| tier.value.entries());
+    match names.find(|entry| entry.value.text().is_some_and(|name| name.trim().is_empty())) {
+        Some(blank) => {
+            Err(Finding::error("invalid-config", blank.span(), "a model's name cannot be blank"))
+        }
+        None => Ok(file),
+    }
+}

@@ -1,0 +1,302 @@
+//! Brings two existing files into step.
+
+use super::pairing::Opened;
+use super::{Run, Settled, describe};
+use crate::agent::{Field, Harness, loose_name};
+use crate::formats::{Document, FitOptions, NameStyle, Surroundings};
+use crate::guard::Role;
+use crate::link::{self, Choices, Link, MergeOptions, Merged, Skeleton};
+use crate::report::{Action, Change, Diagnostic, State};
+use crate::workspace::{FileChange, Loaded};
+
+/// Two files that have been read. Without a link they were kept by hand.
+pub(super) struct Pair<'p> {
+    pub source: &'p Opened<'p>,
+    pub twin: &'p Opened<'p>,
+    pub source_file: &'p Loaded,
+    pub twin_file: &'p Loaded,
+    pub link: Option<&'p Link>,
+}
+
+impl Pair<'_> {
+    pub fn documents(&self) -> [&Document; 2] {
+        [&self.source_file.linked.document, &self.twin_file.linked.document]
+    }
+}
+
+impl Run<'_> {
+    pub(super) fn update(&self, source: &Opened, twin: &Opened, is_linked: bool) -> Settled {
+        let (Some(source_file), Some(twin_file)) = (source.loaded(), twin.loaded()) else {
+            return Settled::default();
+        };
+        let pair = Pair {
+            source,
+            twin,
+            source_file,
+            twin_file,
+            link: twin_file.linked.link.as_ref().filter(|_| is_linked),
+        };
+        let (project, servers) = (self.job.project, self.project_servers());
+        source.file.surrounded(project, servers, |of_source| {
+            twin.file.surrounded(project, servers, |of_twin| {
+                let around = if source.harness == Harness::Claude {
+                    [of_source, of_twin]
+                } else {
+                    [of_twin, of_source]
+                };
+                self.complete_restore(&pair, of_source).unwrap_or_else(|| self.merge(&pair, around))
+            })
+        })
+    }
+
+    fn merge(&self, pair: &Pair, around: [Surroundings; 2]) -> Settled {
+        let [source, twin] = pair.documents();
+        let files = if self.job.only_to == Some(source.harness) {
+            [pair.twin, pair.source]
+        } else {
+            [pair.source, pair.twin]
+        };
+        let mut settled = self.left_alone(&files, State::InStep);
+        let fit = self.pair_options(pair);
+        let prefer = |field| self.winner(&files[0].file.shown, field);
+        let allow_widening = self.may_widen(&files[0].file.shown);
+        let mut merged = link::merge(
+            source,
+            twin,
+            pair.link,
+            MergeOptions {
+                fit,
+                only_to: self.job.only_to,
+                prefer: &prefer,
+                allow_widening,
+                around,
+            },
+        );
+        let Some(report) = &mut settled.report else { return settled };
+        let is_answered = || Field::ALL.into_iter().any(|field| prefer(field).is_some());
+        if pair.link.is_none() && !is_answered() {
+            report.state = State::KeptByHand;
+            let differs =
+                |field: &Field| field.value(&merged.fit.agent) != field.value(&twin.agent);
+            report.differs = Field::ALL.into_iter().filter(differs).collect();
+            return settled;
+        }
+        describe::merge(
+            report,
+            pair,
+            &mut merged,
+            self.job.only_to,
+            around[source.harness as usize],
+        );
+        if self.job.only_to == Some(twin.harness) {
+            report.fields = merged.fit.report(
+                &source.fields,
+                &source.secrets,
+                &source.lines(),
+                !self.job.options.plain,
+            );
+            settled.diagnostics = self.remarks(pair.source, source, &merged.fit.agent);
+        }
+        settled.diagnostics.extend(describe::pending(pair, &merged));
+        if !report.conflicts.is_empty() {
+            settled.fail(Action::Conflict);
+            return settled;
+        }
+        match self.plan_merged(&mut settled, pair, merged, fit) {
+            Ok(()) => settled,
+            Err(diagnostic) => settled.refuse(diagnostic),
+        }
+    }
+
+    fn pair_options(&self, pair: &Pair) -> FitOptions<'_> {
+        let mut choices = pair.link.map(|link| link.choices).unwrap_or_default();
+        let [source, twin] = pair.documents().map(|document| &document.agent.name);
+        // Names that were kept by hand in each harness's own style stay so.
+        if pair.link.is_none() && source != twin && loose_name(source) == loose_name(twin) {
+            choices.names = NameStyle::Native;
+        }
+        self.fit_options(choices)
+    }
+
+    /// The source is written first. Killed after it, a run leaves two sides that agree.
+    fn plan_merged(
+        &self,
+        settled: &mut Settled,
+        pair: &Pair,
+        merged: Merged,
+        fit: FitOptions,
+    ) -> Result<(), Diagnostic> {
+        let [old_source, old_twin] = pair.documents();
+        let (source, twin) = (
+            merged.source.as_ref().unwrap_or(old_source),
+            merged.twin.as_ref().unwrap_or(old_twin),
+        );
+        if source.text != old_source.text {
+            let change =
+                self.change_to(pair.source, pair.source_file, source.text.clone().into_bytes());
+            settled.writes.push(self.plan.add(change)?);
+        }
+        let mut twin_path = pair.twin.file.shown.clone();
+        if let Some(bytes) = self.twin_bytes(pair, &merged, fit)? {
+            let change = FileChange {
+                moves_to: self.new_place(pair),
+                ..self.change_to(pair.twin, pair.twin_file, bytes)
+            };
+            twin_path = change.moves_to.as_ref().map_or(twin_path, |(_, shown)| shown.clone());
+            settled.writes.push(self.plan.add(change)?);
+        }
+        let (codex, old_codex) =
+            if twin.harness == Harness::Codex { (twin, old_twin) } else { (source, old_source) };
+        let described =
+            codex.declaration.as_ref().filter(|_| codex.declaration != old_codex.declaration);
+        settled.described =
+            described.and_then(|table| Some((table.role.clone(), table.description.clone()?)));
+        // While part of a source is held back, what it lacks is not an edit.
+        let has_hooks = twin.harness == Harness::Codex && !link::is_held_back(source);
+        let role = Role::of(&codex.agent, has_hooks.then_some(&merged.fit.agent.hooks));
+        // A role that someone wrote for Codex has always run without the guard, and that is no drift.
+        let is_settled =
+            twin.harness == Harness::Codex || !merged.crossings.is_empty() || pair.link.is_none();
+        settled.role = Some(Role { is_settled, ..role });
+        settled.claims = vec![
+            (source.harness, source.agent.name.clone(), pair.source.file.shown.clone()),
+            (twin.harness, twin.agent.name.clone(), twin_path.clone()),
+        ];
+        if let Some(report) = settled
+            .report
+            .as_mut()
+            .filter(|_| !settled.writes.is_empty() || settled.described.is_some())
+        {
+            report.action = Action::Updated;
+            if twin_path != pair.twin.file.shown {
+                let summary = format!("{} moves to {twin_path}", pair.twin.file.shown);
+                report.changes.push(Change {
+                    field: "file",
+                    path: twin_path.clone(),
+                    summary,
+                    widens: false,
+                });
+                report.target = twin_path;
+            }
+        }
+        Ok(())
+    }
+
+    /// The twin with its edits and its link comment, unless it stays as it is.
+    fn twin_bytes(
+        &self,
+        pair: &Pair,
+        merged: &Merged,
+        fit: FitOptions,
+    ) -> Result<Option<Vec<u8>>, Diagnostic> {
+        let [old_source, old_twin] = pair.documents();
+        let (source, twin) = (
+            merged.source.as_ref().unwrap_or(old_source),
+            merged.twin.as_ref().unwrap_or(old_twin),
+        );
+        let (mut synced, path) = (merged.synced, &pair.source.file.link_path);
+        let choices = Choices::behind(&merged.fit.agent, twin.harness, fit);
+        let whole = pair.link.filter(|link| !link.conflicted && link::is_held_back(source));
+        whole.iter().for_each(|link| synced.rest = link.synced[0].rest);
+        // `sync` leaves a comment that still means the same, so that a formatter causes no drift.
+        let is_current = |link: &Link| {
+            !link.conflicted
+                && link.synced == [synced]
+                && link.source == *path
+                && link.choices == choices
+        };
+        if self.job.only_to == Some(source.harness)
+            || (self.job.only_to.is_none()
+                && merged.twin.is_none()
+                && pair.link.is_some_and(is_current))
+        {
+            return Ok(None);
+        }
+        let skeleton = whole
+            .map_or_else(|| Skeleton::of(source, &merged.fit.agent), |link| link.skeleton.clone());
+        let link = Link {
+            source: path.clone(),
+            synced: vec![synced],
+            choices,
+            skeleton,
+            conflicted: false,
+        };
+        let comment =
+            if self.job.options.plain { String::new() } else { link.comment(twin.harness) };
+        let body = link::with_comment(twin, &comment);
+        if body == old_twin.text.body {
+            return Ok(None);
+        }
+        if twin.text.lossy || pair.twin.file.bytes.is_some() {
+            let reason = if twin.text.lossy {
+                "it has bytes that are not UTF-8"
+            } else {
+                "the role has no `config_file`"
+            };
+            return Err(Diagnostic::error(
+                "cannot-link",
+                &pair.twin.file.shown,
+                format!("cannot write a link comment: {reason}"),
+            ));
+        }
+        Ok(Some(twin.text.edited(body).into_bytes()))
+    }
+
+    /// A twin follows a source that has moved, unless someone had put it in a place of its own.
+    fn new_place(&self, pair: &Pair) -> Option<(std::path::PathBuf, String)> {
+        let old = self.inside_agents_folder(&pair.link?.source, pair.source.harness)?;
+        let path = self.side(pair.twin.harness).path_for(&pair.source.file.stem);
+        let follows =
+            old.rsplit_once('.')?.0 == pair.twin.file.stem && pair.twin.file.declaration.is_none();
+        (follows
+            && pair.source.file.stem != pair.twin.file.stem
+            && path.symlink_metadata().is_err())
+        .then(|| {
+            let shown = self.job.project.show(&path);
+            (path, shown)
+        })
+    }
+
+    /// Replaces a source that was restored in part, and is untouched since, by the whole original.
+    fn complete_restore(&self, pair: &Pair, around: Surroundings) -> Option<Settled> {
+        let ([source, twin], link) = (pair.documents(), pair.link?);
+        if self.job.only_to != Some(source.harness) || !link::is_held_back(source) {
+            return None;
+        }
+        let restore = |may_widen| {
+            link::restore(twin, link, self.fit_options(link.choices), around, may_widen).ok()
+        };
+        let may_widen = self.may_widen(&pair.twin.file.shown);
+        restore(false).filter(|partial| partial.document.text == source.text)?;
+        let restored = restore(may_widen)?;
+        let mut settled = self.left_alone(&[pair.twin, pair.source], State::InStep);
+        self.describe_restored(&mut settled, pair.twin, twin, restored.gains, may_widen);
+        if !may_widen {
+            return Some(settled);
+        }
+        settled.report.iter_mut().for_each(|report| report.action = Action::Updated);
+        Some(
+            match self.plan.add(self.change_to(
+                pair.source,
+                pair.source_file,
+                restored.document.text.into_bytes(),
+            )) {
+                Ok(planned) => Settled { writes: vec![planned], ..settled },
+                Err(diagnostic) => settled.refuse(diagnostic),
+            },
+        )
+    }
+
+    pub(super) fn change_to(&self, one: &Opened, loaded: &Loaded, bytes: Vec<u8>) -> FileChange {
+        let document = &loaded.linked.document;
+        FileChange {
+            path: one.file.path.clone(),
+            shown: one.file.shown.clone(),
+            old: Some(loaded.contents.bytes.clone()),
+            new: Some(bytes),
+            secrets: describe::literals(&document.text.body, Some(&document.secrets)),
+            handwritten: loaded.linked.link.is_none(),
+            ..FileChange::default()
+        }
+    }
+}

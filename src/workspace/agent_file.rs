@@ -1,0 +1,145 @@
+//! One agent file: its names, and reading it.
+
+use super::Project;
+use super::files::{self, Contents, with_slashes};
+use crate::agent::Harness;
+use crate::formats::codex::Declaration;
+use crate::formats::{Refusal, Surroundings};
+use crate::link::{self, Linked};
+use crate::report::Diagnostic;
+use crate::syntax::tree::Node;
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, Clone, Default)]
+pub struct AgentFile {
+    pub path: PathBuf,
+    /// Its name in messages.
+    pub shown: String,
+    /// Its name in link comments.
+    pub link_path: String,
+    /// Its path inside its agents folder, without the extension. A twin gets the same.
+    pub stem: String,
+    pub declaration: Option<Box<Declaration>>,
+    /// Its bytes, where they are not in a file: standard input, or a role that is only a table.
+    pub bytes: Option<Vec<u8>>,
+    pub selection: Selection,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Selection {
+    /// In a folder that the run is about.
+    #[default]
+    Found,
+    /// Named on the command line, so it must be an agent.
+    Named,
+    /// Only there so that names are not taken twice.
+    Bystander,
+}
+
+/// An agent file that has been read.
+pub struct Loaded {
+    pub linked: Linked,
+    pub contents: Contents,
+}
+
+impl AgentFile {
+    /// `folder` is the one that was searched.
+    pub(super) fn new(project: &Project, path: PathBuf, folder: &Path) -> Self {
+        let stem = with_slashes(&path.strip_prefix(folder).unwrap_or(&path).with_extension(""));
+        Self {
+            shown: project.show(&path),
+            link_path: project.link_path(&path),
+            stem,
+            path,
+            ..Self::default()
+        }
+    }
+
+    /// An agent that is in no file. Its name stands in for its file's.
+    pub fn in_memory(harness: Harness, bytes: Vec<u8>) -> Self {
+        let name = link::read(harness, &bytes, Surroundings::default())
+            .map(|read| read.document.agent.name);
+        let stem = stem_for(name.as_deref().unwrap_or_default());
+        let link_path = format!("{stem}.{}", harness.extension());
+        Self {
+            shown: "-".into(),
+            link_path,
+            stem,
+            bytes: Some(bytes),
+            selection: Selection::Named,
+            ..Self::default()
+        }
+    }
+
+    pub fn is_wanted(&self) -> bool {
+        self.selection != Selection::Bystander
+    }
+
+    pub fn read(&self) -> Result<Contents, Diagnostic> {
+        match &self.bytes {
+            Some(bytes) if bytes.len() > crate::MAX_FILE_BYTES => {
+                Err(files::unreadable(&self.shown, &files::too_large()))
+            }
+            Some(bytes) => Ok(Contents { bytes: bytes.clone(), permissions: None }),
+            None => files::read_regular(&self.path)
+                .map_err(|error| files::unreadable(&self.shown, &error)),
+        }
+    }
+
+    /// Calls `with` with what a reader of this file may need.
+    pub fn surrounded<T>(
+        &self,
+        project: &Project,
+        servers: Option<&Node>,
+        with: impl FnOnce(Surroundings) -> T,
+    ) -> T {
+        let read_beside = |relative: &str| project.read_beside(&self.path, relative);
+        with(Surroundings {
+            project_servers: servers,
+            declaration: self.declaration.as_deref(),
+            read_beside: &read_beside,
+        })
+    }
+
+    /// `None` for a README or a note.
+    pub fn load(
+        &self,
+        harness: Harness,
+        project: &Project,
+        servers: Option<&Node>,
+    ) -> Result<Option<Loaded>, Diagnostic> {
+        let contents = self.read()?;
+        match self
+            .surrounded(project, servers, |around| link::read(harness, &contents.bytes, around))
+        {
+            Ok(linked) => Ok(Some(Loaded { linked, contents })),
+            Err(unreadable) => match unreadable.refusal {
+                Refusal::Fault(finding) if finding.code == "missing-field" && self.is_readme() => {
+                    Ok(None)
+                }
+                Refusal::Fault(finding) => {
+                    Err(Diagnostic::at(&self.shown, &unreadable.text.body, finding))
+                }
+                Refusal::NotAnAgent if self.selection == Selection::Named => {
+                    Err(Diagnostic::error(
+                        "not-an-agent",
+                        &self.shown,
+                        "it has no frontmatter with a name and a description",
+                    ))
+                }
+                Refusal::NotAnAgent => Ok(None),
+            },
+        }
+    }
+
+    pub fn is_readme(&self) -> bool {
+        self.path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("readme"))
+    }
+}
+
+/// A file's stem for an agent's name, which may hold anything.
+pub fn stem_for(name: &str) -> String {
+    let stem = name[..name.floor_char_boundary(120)]
+        .replace(|c: char| !c.is_alphanumeric() && c != '_', "-");
+    Some(stem.trim_matches('-')).filter(|stem| !stem.is_empty()).unwrap_or("agent").to_owned()
+}

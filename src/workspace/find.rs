@@ -1,0 +1,271 @@
+//! Lists the agent files of one harness, as that harness finds them.
+
+use super::files::{self, normalized};
+use super::{AgentFile, Project, Selection, stage};
+use crate::agent::Harness;
+use crate::formats::codex::{self, Declaration};
+use crate::report::{Diagnostic, Finding, Severity};
+use crate::syntax::is_unprintable;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
+
+/// The agent files of one harness.
+#[derive(Debug, Clone)]
+pub struct Side {
+    pub harness: Harness,
+    /// Where new files go.
+    pub folder: PathBuf,
+    pub files: Vec<AgentFile>,
+    /// Codex's `config.toml`, and its path.
+    pub config: Option<(PathBuf, codex::Config)>,
+    /// Roles in it whose file does not exist, by that file's path.
+    pub missing_roles: Vec<(PathBuf, Declaration)>,
+    /// Temporary files of a run that was killed.
+    pub leftovers: Vec<PathBuf>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Side {
+    pub fn empty(harness: Harness, folder: PathBuf) -> Self {
+        Self {
+            harness,
+            folder,
+            files: Vec::new(),
+            config: None,
+            missing_roles: Vec::new(),
+            leftovers: Vec::new(),
+            diagnostics: Vec::new(),
+        }
+    }
+
+    /// The project's agents.
+    pub fn of(project: &Project, harness: Harness) -> Self {
+        let mut side = Self::empty(harness, project.agents_folder(harness));
+        side.walk(project, &side.folder.clone());
+        if harness == Harness::Codex {
+            side.declare(project, &project.codex_config_path());
+        }
+        side
+    }
+
+    /// The files in a folder that stands in for the agents folder, as under `--out`.
+    pub fn in_folder(project: &Project, harness: Harness, folder: PathBuf) -> Self {
+        let mut side = Self::empty(harness, folder.clone());
+        side.walk(project, &folder);
+        for file in &mut side.files {
+            file.link_path =
+                format!("{}/agents/{}.{}", harness.folder(), file.stem, harness.extension());
+        }
+        side
+    }
+
+    /// The agents at `paths`, which are absolute and exist. A project's or a harness's folder
+    /// stands for its agents, and `config.toml` for the roles that it declares.
+    pub fn at_paths(project: &Project, harness: Harness, paths: &[PathBuf]) -> Self {
+        let mut side = Self::empty(harness, project.agents_folder(harness));
+        let is_own =
+            |path: &&PathBuf| path.starts_with(project.folder(harness)) || **path == project.root;
+        if paths.iter().any(|path| is_own(&path)) {
+            side = Self::of(project, harness);
+            side.files.iter_mut().for_each(|file| file.selection = Selection::Bystander);
+        }
+        let mut known = HashMap::<_, Vec<_>>::new();
+        side.files
+            .iter()
+            .enumerate()
+            .for_each(|(index, file)| known.entry(file.path.clone()).or_default().push(index));
+        let mut found = Self::empty(harness, PathBuf::new());
+        for path in paths {
+            let home = [path.join(harness.folder()), path.clone()]
+                .into_iter()
+                .find(|f| f.ends_with(harness.folder()) && f.is_dir());
+            let config = home
+                .as_ref()
+                .map(|home| home.join("config.toml"))
+                .or(path.ends_with("config.toml").then(|| path.clone()));
+            match &home {
+                Some(home) => found.walk(project, &home.join("agents")),
+                None if path.is_dir() => found.walk(project, path),
+                None if config.is_some() => {}
+                None if path.is_file() => {
+                    let file = AgentFile::new(project, path.clone(), path.parent().unwrap_or(path));
+                    found.files.push(AgentFile { selection: Selection::Named, ..file });
+                }
+                None => found
+                    .diagnostics
+                    .push(files::unreadable(&project.show(path), &files::not_regular())),
+            }
+            // The roles in an agents folder may have their names in the config beside it.
+            let beside = path
+                .ancestors()
+                .find(|f| f.ends_with(".codex/agents") && !is_own(&path))
+                .map(|f| f.with_file_name("config.toml"));
+            match (harness, config, beside) {
+                (Harness::Codex, Some(config), _) => found.declare(project, &config),
+                (Harness::Codex, None, Some(config)) => {
+                    let count = found.files.len();
+                    found.declare(project, &config);
+                    found.files.truncate(count);
+                }
+                _ => {}
+            }
+        }
+        side.absorb(found, &known);
+        side
+    }
+
+    fn absorb(&mut self, found: Self, known: &HashMap<PathBuf, Vec<usize>>) {
+        let mut seen = std::collections::HashSet::new();
+        for file in found.files {
+            match known.get(&file.path) {
+                Some(indexes) => {
+                    indexes.iter().for_each(|&index| self.files[index].selection = file.selection)
+                }
+                None if seen.insert((file.path.clone(), file.stem.clone())) => {
+                    self.files.push(file)
+                }
+                None => {}
+            }
+        }
+        self.diagnostics = found.diagnostics;
+        if self.config.is_none() {
+            self.config = found.config;
+        }
+        self.missing_roles = found.missing_roles;
+    }
+
+    fn walk(&mut self, project: &Project, folder: &Path) {
+        if folder.symlink_metadata().is_err() {
+            return;
+        }
+        let (harness, first) = (self.harness, self.files.len());
+        let is_scanned = |entry: &walkdir::DirEntry| {
+            harness == Harness::Codex || entry.file_name() != "node_modules"
+        };
+        for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_scanned) {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(error) => {
+                    self.diagnostics.extend(walk_error(project, harness, &error));
+                    continue;
+                }
+            };
+            let (kind, path) = (entry.file_type(), entry.into_path());
+            if stage::is_temporary(&path) {
+                self.leftovers.push(path);
+            } else if kind.is_dir() || Harness::of_file(&path) != Some(harness) {
+            } else if let Some(diagnostic) = self.unusable(project, &path, kind.is_file()) {
+                self.diagnostics.push(diagnostic);
+            } else {
+                self.files.push(AgentFile::new(project, path, folder));
+            }
+        }
+        self.files[first..].sort_unstable_by(|a, b| a.shown.cmp(&b.shown));
+    }
+
+    fn unusable(&self, project: &Project, path: &Path, is_regular: bool) -> Option<Diagnostic> {
+        let (harness, shown) = (self.harness, || project.show(path));
+        if !is_regular {
+            Some(files::unreadable(&shown(), &files::not_regular()))
+        } else if path.to_str().is_none_or(|path| path.contains(is_unprintable)) {
+            Some(
+                Diagnostic::error(
+                    "unsafe-path",
+                    &shown(),
+                    "its name holds a control character, or is not Unicode",
+                )
+                .help("rename it"),
+            )
+        } else if path.extension()? != harness.extension() {
+            let message = format!(
+                "passed over: {harness} loads only files that end in lower-case `.{}`",
+                harness.extension()
+            );
+            Some(
+                Diagnostic::new(Severity::Warning, "wrong-extension", &shown(), message)
+                    .help("rename it"),
+            )
+        } else {
+            None
+        }
+    }
+
+    /// Adds the roles that the config at `path` declares.
+    fn declare(&mut self, project: &Project, path: &Path) {
+        let config = match project.codex_config(path) {
+            Ok(Some(config)) => config,
+            Ok(None) => return,
+            Err(diagnostic) => return self.diagnostics.push(diagnostic),
+        };
+        let mut index: HashMap<_, _> =
+            self.files.iter().enumerate().map(|(index, file)| (file.path.clone(), index)).collect();
+        for declaration in config.declarations() {
+            let role_stem = super::stem_for(&declaration.role);
+            let target = declaration
+                .config_file
+                .as_ref()
+                .map(|file| normalized(&path.with_file_name("").join(file)));
+            let declared = Some(Box::new(declaration.clone()));
+            let new = |path: &Path| AgentFile {
+                declaration: declared.clone(),
+                ..AgentFile::new(project, path.to_owned(), path.parent().unwrap_or(path))
+            };
+            match target.as_ref().map(|target| (target, index.get(target).copied())) {
+                None => self.files.push(AgentFile {
+                    stem: role_stem,
+                    bytes: Some(Vec::new()),
+                    ..new(path)
+                }),
+                Some((_, Some(known))) if self.files[known].declaration.is_none() => {
+                    self.files[known].declaration = declared
+                }
+                Some((target, Some(_))) => {
+                    self.files.push(AgentFile { stem: role_stem, ..new(target) })
+                }
+                Some((target, None)) if target.is_file() => {
+                    index.insert(target.clone(), self.files.len());
+                    self.files.push(new(target));
+                }
+                Some((target, None)) => self.missing_roles.push((target.clone(), declaration)),
+            }
+        }
+        self.config = Some((path.to_owned(), config));
+    }
+
+    /// Gives findings in `config.toml` their place.
+    pub fn locate_in_config(&self, project: &Project, findings: Vec<Finding>) -> Vec<Diagnostic> {
+        let Some((path, config)) = self.config.as_ref().filter(|_| !findings.is_empty()) else {
+            return Vec::new();
+        };
+        Diagnostic::locate(
+            &project.show(path),
+            &config.text.body,
+            &crate::secrets::find_in(&config.text.body),
+            findings,
+        )
+    }
+
+    /// Where the twin of a file with this stem goes.
+    pub fn path_for(&self, stem: &str) -> PathBuf {
+        self.folder.join(format!("{stem}.{}", self.harness.extension()))
+    }
+}
+
+fn walk_error(project: &Project, harness: Harness, error: &walkdir::Error) -> Option<Diagnostic> {
+    let path = error.path()?;
+    let shown = project.show(path);
+    match error.io_error() {
+        None => Some(
+            Diagnostic::error("unreadable", &shown, "this link leads back to a folder above it")
+                .help("remove the link"),
+        ),
+        Some(error)
+            if error.kind() == std::io::ErrorKind::NotFound
+                && Harness::of_file(path) != Some(harness) =>
+        {
+            None
+        }
+        Some(error) => Some(files::unreadable(&shown, error)),
+    }
+}

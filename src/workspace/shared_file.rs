@@ -1,0 +1,87 @@
+//! A file that people edit and that agentgen only adds to, such as Codex's `config.toml`.
+
+use super::{FileChange, Project, files};
+use crate::report::{Diagnostic, Finding};
+use crate::secrets;
+use crate::syntax::text::Text;
+use crate::syntax::toml;
+use crate::syntax::tree::{Node, Patch, Step};
+use std::path::PathBuf;
+
+#[derive(Debug, Clone)]
+pub struct SharedFile {
+    path: PathBuf,
+    pub shown: String,
+    old_bytes: Option<Vec<u8>>,
+    old: Text,
+    /// The text so far. Emptied, the file is removed.
+    pub body: String,
+}
+
+impl SharedFile {
+    /// The file need not exist.
+    pub fn open(project: &Project, path: PathBuf) -> Result<Self, Diagnostic> {
+        let shown = project.show(&path);
+        let old_bytes =
+            files::read_optional(&path).map_err(|error| files::unreadable(&shown, &error))?;
+        let old = Text::decode(old_bytes.as_deref().unwrap_or_default());
+        if old.lossy {
+            return Err(Diagnostic::error(
+                "invalid-encoding",
+                &shown,
+                "it has bytes that are not UTF-8",
+            )
+            .help("save it as UTF-8"));
+        }
+        Ok(Self { path, shown, old_bytes, body: old.body.clone(), old })
+    }
+
+    pub fn error(&self, finding: Finding) -> Diagnostic {
+        Diagnostic::at(&self.shown, &self.body, finding)
+    }
+
+    pub fn parse_toml(&self) -> Result<Node, Diagnostic> {
+        toml::parse(&self.body).map_err(|error| self.error(Finding::syntax("invalid-toml", error)))
+    }
+
+    /// Splices in a patch, unless the result would say anything else than was meant.
+    pub fn patch_toml(&mut self, patch: &Patch) -> Result<(), Diagnostic> {
+        let body = toml::splice(&self.body, &self.parse_toml()?, patch);
+        let value_in = |tree: Node| {
+            let child = |node, step: &Step| {
+                if let Step::Key(key) = step { Node::get(node, key) } else { None }
+            };
+            patch.path.iter().try_fold(&tree, child).map(Node::to_value)
+        };
+        if !toml::parse(&body).is_ok_and(|tree| value_in(tree) == patch.value) {
+            return Err(Diagnostic::error(
+                "cannot-edit",
+                &self.shown,
+                "its layout cannot be edited safely",
+            ));
+        }
+        self.body = body;
+        Ok(())
+    }
+
+    pub fn into_change(self) -> Option<FileChange> {
+        let tree = toml::parse(&self.old.body).ok();
+        let found = secrets::find(
+            &self.old.body,
+            std::slice::from_ref(&(0..self.old.body.len())),
+            tree.as_ref(),
+        );
+        (self.body != self.old.body).then(|| FileChange {
+            secrets: found
+                .into_iter()
+                .map(|secret| self.old.body[secret.span].to_owned())
+                .collect(),
+            handwritten: self.old_bytes.is_some(),
+            new: (!self.body.is_empty()).then(|| self.old.edited(self.body).into_bytes()),
+            old: self.old_bytes,
+            path: self.path,
+            shown: self.shown,
+            ..FileChange::default()
+        })
+    }
+}
