@@ -1,0 +1,6 @@
+//! Tests that run the real Codex and Claude Code against a stub model.
+//!
+//! Run them with `cargo test --test harness`; `.ci/run` installs what they need.
+
+mod facts;
+mod rig;

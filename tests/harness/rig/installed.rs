@@ -1,0 +1,77 @@
+//! Finds what the tests need from outside the repository, or fails with what to install.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use super::{Finished, Home};
+
+const CODEX_VERSION: &str = "0.177.4";
+const CLAUDE_VERSION: &str = "2.1.358";
+
+/// Processor names as npm spells them.
+const NPM_ARCH: &str = if cfg!(target_arch = "aarch64") {
+    "arm64"
+} else {
+    "x64"
+};
+
+pub fn agentgen() -> &'static Path {
+    Path::new(env!("CARGO_BIN_EXE_agentgen"))
+}
+
+pub fn codex() -> &'static Path {
+    static BINARY: OnceLock<PathBuf> = OnceLock::new();
+    BINARY.get_or_init(|| {
+        let target = format!("{}-unknown-linux-musl", env::consts::ARCH);
+        let path = format!("@openai/codex-linux-{NPM_ARCH}/vendor/{target}/bin/codex");
+        harness(&path, CODEX_VERSION)
+    })
+}
+
+pub fn claude() -> &'static Path {
+    static BINARY: OnceLock<PathBuf> = OnceLock::new();
+    BINARY.get_or_init(|| {
+        let path = format!("@anthropic-ai/claude-code-linux-{NPM_ARCH}/claude");
+        harness(&path, CLAUDE_VERSION)
+    })
+}
+
+/// A path in the folder of test input that is kept outside the repository.
+pub fn shared(path: &str) -> PathBuf {
+    let path = folder("AGENTGEN_SHARED", "../shared").join(path);
+    assert!(
+        path.exists(),
+        "{} is missing: put the shared test input beside the repository, \
+         or name its folder in AGENTGEN_SHARED",
+        path.display()
+    );
+    path
+}
+
+fn harness(path: &str, version: &str) -> PathBuf {
+    let folder = folder("AGENTGEN_HARNESSES", "target/harnesses");
+    let advice = format!(
+        "run `npm install --prefix {} @openai/codex@{CODEX_VERSION} \
+         @anthropic-ai/claude-code@{CLAUDE_VERSION}`, \
+         or name another install folder in AGENTGEN_HARNESSES",
+        folder.display()
+    );
+    let Ok(binary) = folder.join("node_modules").join(path).canonicalize() else {
+        panic!("{path} is not installed: {advice}");
+    };
+    let home = Home::new();
+    let found = Finished::of(home.command(&binary).arg("--version"))
+        .success()
+        .stdout;
+    assert!(
+        found.split_whitespace().any(|word| word == version),
+        "expected version {version}, found {}: {advice}",
+        found.trim()
+    );
+    binary
+}
+
+fn folder(variable: &str, default: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(env::var_os(variable).unwrap_or(default.into()))
+}

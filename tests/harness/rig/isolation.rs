@@ -1,0 +1,64 @@
+//! Moves a test into a network namespace of its own, where only loopback exists.
+
+use std::os::unix::fs::MetadataExt;
+use std::process::Command;
+use std::{env, fs, thread};
+
+use super::Finished;
+
+/// Holds the outer namespace's identity, in the re-executed test only.
+const OUTER_NAMESPACE: &str = "AGENTGEN_OUTER_NAMESPACE";
+
+/// Capabilities are needed to raise loopback, and must not be handed on to a harness.
+const ENTER: &str = r#"PATH="$PATH:/usr/sbin:/sbin" ip link set lo up &&
+    exec setpriv --inh-caps=-all --ambient-caps=-all "$@""#;
+
+/// Runs `body` offline, by running the calling test again under `unshare --net`.
+///
+/// Make this call the whole of the test: anything around it runs twice.
+pub fn isolated(body: impl FnOnce()) {
+    if is_isolated() {
+        return body();
+    }
+    let thread = thread::current();
+    let test = thread
+        .name()
+        .expect("libtest names a test's thread after it");
+    let mut unshare = Command::new("unshare");
+    unshare.arg("--net");
+    if !is_root() {
+        unshare.args(["--map-current-user", "--keep-caps"]);
+    }
+    unshare
+        .args(["sh", "-c", ENTER, "sh"])
+        .arg(env::current_exe().unwrap())
+        .args([test, "--exact", "--include-ignored", "--nocapture"])
+        .env(OUTER_NAMESPACE, namespace());
+
+    let run = Finished::of(&mut unshare);
+    print!("{}", run.stdout);
+    eprint!("{}", run.stderr);
+    assert!(
+        run.stdout.contains("running 1 test"),
+        "cannot start {test} in a network namespace: install util-linux and iproute2, \
+         and run as root or allow user namespaces"
+    );
+    assert_eq!(run.code, Some(0), "{test} failed in its namespace");
+}
+
+pub(super) fn assert_isolated() {
+    assert!(is_isolated(), "wrap this test's body in `isolated`");
+}
+
+fn is_isolated() -> bool {
+    env::var(OUTER_NAMESPACE).is_ok_and(|outer| outer != namespace())
+}
+
+fn namespace() -> String {
+    let link = fs::read_link("/proc/self/ns/net").expect("the harness tests need Linux");
+    link.display().to_string()
+}
+
+fn is_root() -> bool {
+    fs::metadata("/proc/self").is_ok_and(|process| process.uid() == 0)
+}

@@ -1,0 +1,23 @@
+//! Drives the real harnesses offline, with the model's part played from a script.
+//!
+//! Wrap a test's body in [`isolated`], fill a [`Project`], and hand it to a driver.
+
+pub mod claude;
+pub mod codex;
+mod home;
+mod installed;
+mod isolation;
+mod mcp;
+mod project;
+mod script;
+mod stub;
+mod transcript;
+
+pub use claude::Claude;
+pub use codex::Codex;
+pub use home::{Finished, Home};
+pub use installed::shared;
+pub use isolation::isolated;
+pub use mcp::McpStub;
+pub use project::Project;
+pub use stub::{Reply, Stub};
