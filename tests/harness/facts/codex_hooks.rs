@@ -10,6 +10,8 @@ use crate::rig::{Codex, Project, isolated};
 const DENY_READER: &str =
     r#"if grep -q '^{[^{]*"agent_type":"reader"'; then echo 'readers only read' >&2; exit 2; fi"#;
 const RECORD: &str = "{ cat; echo; } >> hook.jsonl";
+const RECORD_AND_DENY_WEB: &str =
+    "if tee -a hook.jsonl | grep webrun >/dev/null; then echo 'no web' >&2; exit 2; fi";
 
 fn project_with_hook(command: &str) -> Project {
     let project = Project::new();
@@ -122,9 +124,7 @@ fn a_hook_sees_a_command_but_not_its_options_or_what_is_typed_into_it() {
 #[test]
 fn web_search_passes_through_hooks_only_in_code_mode() {
     isolated(|| {
-        let project = project_with_hook(&format!(
-            "{RECORD}; grep -q webrun hook.jsonl || exit 0; echo 'no web' >&2; exit 2"
-        ));
+        let project = project_with_hook(RECORD_AND_DENY_WEB);
         add_role(&project, "elder", "model = 'gpt-5.5'");
         let search = Call::tool("web__run", json!({"search_query": [{"q": "anything"}]}));
 

@@ -30,6 +30,8 @@ const BASE_CONFIG: &str = r#"
 model_provider = "stub"
 approval_policy = "never"
 sandbox_mode = "workspace-write"
+# On a busy machine a thread could otherwise start before its MCP tools exist.
+mcp_optional_startup_grace_ms = 30000
 
 [analytics]
 enabled = false
