@@ -1,0 +1,7 @@
+//! Runs the `agentgen` binary as a user would. These tests need only Rust and git.
+
+#[path = "../support/finished.rs"]
+mod finished;
+mod project;
+
+mod convert;
