@@ -61,8 +61,12 @@ pub(super) fn check(settled: &mut [Settled]) {
             ));
         }
     }
-    errors.sort_by(|a, b| {
-        (&a.1.path, a.1.code, &a.1.message).cmp(&(&b.1.path, b.1.code, &b.1.message))
+    // A clash is told once, and of the sources where it is theirs.
+    errors.sort_by_cached_key(|(indexes, error)| {
+        let is_source = |&index: &usize| {
+            settled[index].report.as_ref().is_some_and(|report| report.source == error.path)
+        };
+        (!indexes.iter().any(is_source), error.path.clone(), error.code, error.message.clone())
     });
     for (indexes, error) in errors {
         let is_open = |&index: &usize| {

@@ -5,3 +5,10 @@ mod finished;
 mod project;
 
 mod convert;
+mod git;
+mod mapping;
+mod reading;
+mod restore;
+mod safety;
+mod secrets;
+mod sync;

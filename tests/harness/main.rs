@@ -2,6 +2,8 @@
 //!
 //! Run them with `cargo test --test harness`; `.ci/run` installs what they need.
 
+mod cases;
+mod corpus;
 mod facts;
 #[path = "../support/finished.rs"]
 mod finished;

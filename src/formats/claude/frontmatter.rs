@@ -6,7 +6,7 @@ use crate::formats::Refusal;
 use crate::report::Finding;
 use crate::syntax::text::{Charset, Text};
 use crate::syntax::tree::Node;
-use crate::syntax::{Span, line_end, lines};
+use crate::syntax::{Span, SyntaxError, line_end, lines};
 
 pub struct Frontmatter {
     /// The YAML between the fences.
@@ -56,7 +56,7 @@ pub fn parse(text: &Text) -> Result<Frontmatter, Refusal> {
 
 /// Parses the YAML in `span`, which a three-character fence follows.
 fn between(text: &Text, span: Span, mut findings: Vec<Finding>) -> Result<Frontmatter, Refusal> {
-    let tree = match repair::parse(text, span.clone()) {
+    let tree = match repair::parse(text, span.clone()).and_then(with_spaced_description) {
         Ok(tree) => tree,
         Err(error) if error.over_limit => return Err(Finding::syntax("invalid-yaml", error).into()),
         Err(_) if !recover::has_agent_key(&text.body[span.clone()]) => {
@@ -72,6 +72,18 @@ fn between(text: &Text, span: Span, mut findings: Vec<Finding>) -> Result<Frontm
     let prompt = trimmed(rest);
     let start = span.end + 3 + (prompt.as_ptr() as usize - rest.as_ptr() as usize);
     Ok(Frontmatter { span, tree, prompt: start..start + prompt.len(), findings })
+}
+
+/// Without a space after its colon, a description that holds `: ` parses, but as a key.
+fn with_spaced_description(tree: Node) -> Result<Node, SyntaxError> {
+    match tree.entries().iter().find(|entry| entry.key.starts_with("description:")) {
+        Some(entry) if tree.get("description").is_none() => Err(SyntaxError {
+            offset: entry.key_span.start,
+            message: "a space must follow the colon".into(),
+            over_limit: false,
+        }),
+        _ => Ok(tree),
+    }
 }
 
 /// The first line that looks like a fence, and where the line after it starts.

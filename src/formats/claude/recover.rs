@@ -35,7 +35,7 @@ pub(super) fn parse(
     for chunk in chunks(body, span.clone()) {
         let is_one_key = |rewrites: &[Rewrite]| {
             let tree = parse_rewritten(body, chunk.span.clone(), rewrites)?;
-            Ok::<_, SyntaxError>(tree.entries().len() == 1)
+            Ok::<_, SyntaxError>(matches!(tree.entries(), [only] if only.key == chunk.key))
         };
         let alone = is_one_key(&[]);
         if matches!(alone, Ok(true)) {
