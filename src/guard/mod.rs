@@ -1,0 +1,3 @@
+//! Holds an agent to its limits.
+
+pub mod shell;
