@@ -59,7 +59,7 @@ fn check_number(name: &str, arg: &Arg) -> Result<(), Denial> {
 
 fn check_test(name: &str, args: &[Arg]) -> Result<(), Denial> {
     let is_extended = name == "[[";
-    if is_extended && args.last().and_then(Arg::literal) != Some("]]") {
+    if is_extended && args.last().is_none_or(|last| last.source != "]]") {
         return Err(Denial::new(
             "several conditions in one `[[ … ]]`",
             "Join separate tests, as in `[ -f a ] && [ -f b ]`",

@@ -1,5 +1,6 @@
 //! Judges the expression of `find`, whose flags follow a grammar of their own.
 
+use super::denial::quoted;
 use super::table::{FIND_WITH_VALUE, FIND_WITHOUT_VALUE, lists};
 use super::word::{Arg, Shape, Start};
 use super::{Denial, Scope, flags, program};
@@ -52,7 +53,7 @@ fn expands(arg: &Arg) -> Denial {
     Denial::new(
         format!(
             "{}, which could become an action of `find`",
-            super::denial::quoted(&arg.source)
+            quoted(&arg.source)
         ),
         "Put a pattern in single quotes, and start a path with `./`",
     )

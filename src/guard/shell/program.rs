@@ -2,7 +2,7 @@
 
 use super::denial::quoted;
 use super::table::{self, Flags, Operands, Rule, lists};
-use super::word::{Arg, Shape};
+use super::word::{Arg, Shape, Start};
 use super::{Denial, Scope, awk, builtins, find, flags, sed, wrappers};
 
 /// Checks a command, given as its name and arguments.
@@ -76,6 +76,10 @@ fn check_listed(
         && args.last().is_some_and(|last| std::ptr::eq(last, first));
     let advice = match operands {
         Operands::Any => return Ok(()),
+        Operands::NeverFlags if parsed.operands.iter().all(|arg| arg.start != Start::Flag) => {
+            return Ok(());
+        }
+        Operands::NeverFlags => "Write each one out, with no leading `-`".to_owned(),
         Operands::One if is_alone => return Ok(()),
         Operands::One => "Give at most one, after the flags".to_owned(),
         Operands::Format if is_alone && first.known.starts_with('+') => return Ok(()),

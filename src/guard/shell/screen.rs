@@ -157,8 +157,12 @@ impl<'a> Screen<'a> {
                     self.take_while(is_name_char)
                 };
                 self.kept.push_str(name);
-                // zsh evaluates a subscript, even without braces.
-                !self.rest.starts_with('[') && !self.rest.starts_with("\\\n")
+                // zsh evaluates a subscript or a modifier, even without braces.
+                let modifier = self.rest.strip_prefix(':');
+                !modifier
+                    .is_some_and(|rest| rest.starts_with(|c: char| c.is_alphabetic() || c == '&'))
+                    && !self.rest.starts_with('[')
+                    && !self.rest.starts_with("\\\n")
             }
             Some('"') => in_quotes,
             Some(c) => " \t\n'|)/\\;.,]".contains(c),

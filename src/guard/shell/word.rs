@@ -183,14 +183,7 @@ impl<'a> Evaluation<'a> {
                     self.push_unknown(start, Shape::OneWord);
                 }
                 WordPiece::ParameterExpansion(expression) => {
-                    // zsh reads `$name:t` as a modifier, which can cut off the start.
-                    let modified = self.after(located).starts_with(':');
-                    let start = if modified {
-                        Start::Flag
-                    } else {
-                        self.start_of(expression)
-                    };
-                    self.push_expansion(start, in_quotes);
+                    self.push_expansion(self.start_of(expression), in_quotes);
                 }
                 WordPiece::CommandSubstitution(script) => {
                     grammar::check_script(script, &self.scope.deeper()?)?;

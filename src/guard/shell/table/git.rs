@@ -1,6 +1,6 @@
 //! The reading commands of git.
 
-use super::Operands::{self, After, Any};
+use super::Operands::{self, After, Any, NeverFlags};
 use super::Row;
 use super::Rule::{AnyArguments, Listed};
 
@@ -9,8 +9,9 @@ pub const GIT_COMMANDS: &[Row] = &[
     ("status, ls-files, ls-tree, rev-parse, merge-base, name-rev, describe, cherry", AnyArguments),
     ("show-ref, show-branch, for-each-ref, check-ignore, check-attr, count-objects, version", AnyArguments),
     ("worktree list, remote get-url", AnyArguments),
-    ("diff, diff-tree, diff-index, diff-files, range-diff, stash show", Listed(&[DIFF, COMMIT_FORMAT], Any)),
-    ("log, show, rev-list, reflog show, stash list", Listed(&[DIFF, COMMIT_FORMAT, HISTORY], Any)),
+    ("diff, diff-tree, diff-index, diff-files", Listed(&[DIFF, COMMIT_FORMAT], Any)),
+    ("log, show, rev-list", Listed(&[DIFF, COMMIT_FORMAT, HISTORY], Any)),
+    ("range-diff, reflog show, stash list, stash show", Listed(&[DIFF, COMMIT_FORMAT, HISTORY], NeverFlags)),
     ("reflog", Listed(&[COMMIT_FORMAT, HISTORY], Operands::None)),
     // `-n` comes first because it takes no value here.
     ("shortlog", Listed(&["-n -s -e -c --numbered --summary --email", COMMIT_FORMAT, HISTORY], Any)),

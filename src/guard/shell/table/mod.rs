@@ -45,6 +45,8 @@ pub enum Rule {
 pub enum Operands {
     Any,
     None,
+    /// None that could be a flag, since the command drops `--` and parses them again.
+    NeverFlags,
     /// A second one would be written to.
     One,
     /// Only a `+FORMAT`.
