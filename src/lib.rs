@@ -21,6 +21,9 @@ mod api;
 pub mod cli;
 mod config;
 mod formats;
+#[cfg(any(fuzzing, test))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod guard;
 mod link;
 mod reconcile;

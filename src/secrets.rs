@@ -199,7 +199,7 @@ fn value_at(text: &str, start: usize, quote: Option<char>) -> Option<Span> {
         Some(quote) => c == quote || c == '\n',
         None => c.is_whitespace() || "\"',&;)]}".contains(c),
     };
-    if text[start..].starts_with(NOT_A_LITERAL) {
+    if is_reference(&text[start..]) {
         return None;
     }
     let value = text[start..].split(ends).next()?.trim_end_matches('\\');
@@ -229,12 +229,14 @@ fn is_secret_name(name: &str) -> bool {
     SECRET_ENDINGS.iter().any(ends_with)
 }
 
-/// How variables, placeholders, paths, flags and nested values begin.
-const NOT_A_LITERAL: [char; 10] = ['$', '{', '[', '<', '|', '>', '/', '~', '-', '`'];
+/// Whether a value begins as a variable, a placeholder, a path, a flag or a nested value does.
+fn is_reference(value: &str) -> bool {
+    value.starts_with(['$', '{', '[', '<', '|', '>', '/', '~', '-', '`']) || value.starts_with("./")
+}
 
 fn is_literal(value: &str) -> bool {
     let is_switch = ["true", "false", "null", "none", "required", "optional"].contains(&value);
-    value.len() >= 4 && !is_switch && !value.starts_with(NOT_A_LITERAL) && !value.starts_with("./")
+    value.len() >= 4 && !is_switch && !is_reference(value)
 }
 
 fn is_token(word: &str) -> bool {

@@ -9,6 +9,9 @@ use crate::syntax::tree::Node;
 use crate::syntax::{LineIndex, Span};
 use std::borrow::Cow;
 
+/// How many keys, servers, MCP tools or hooks one agent may have. Real ones have up to 30.
+const MAX_ITEMS: usize = 1000;
+
 #[derive(Debug, Clone)]
 pub struct Document {
     pub harness: Harness,
@@ -78,6 +81,24 @@ impl Document {
             declaration: None,
             loads: true,
             limits_unheeded: false,
+        }
+    }
+
+    pub(super) fn within_limits(self) -> Result<Self, Refusal> {
+        let (agent, mcp) = (&self.agent, &self.agent.access.mcp);
+        let counts = [
+            (self.fields.len(), "keys"),
+            (agent.servers.len(), "MCP servers"),
+            (mcp.allow.len() + mcp.deny.len(), "MCP tools"),
+            (agent.hooks.len(), "hooks"),
+        ];
+        match counts.into_iter().find(|(count, _)| *count > MAX_ITEMS) {
+            Some((count, what)) => {
+                let message = format!("it has {count} {what}, and the limit is {MAX_ITEMS}");
+                Err(Finding::error("over-limit", self.settings.start..self.settings.start, message)
+                    .into())
+            }
+            None => Ok(self),
         }
     }
 

@@ -56,7 +56,7 @@ impl Harness {
             Self::Claude => claude::read(&text, around),
             Self::Codex => codex::read(&text, around),
         };
-        match read {
+        match read.and_then(Document::within_limits) {
             Ok(document) => Ok(document.with_text(text)),
             Err(refusal) => Err(Box::new(Unreadable { text, refusal })),
         }

@@ -123,14 +123,19 @@ impl Diagnostic {
         findings: impl IntoIterator<Item = Finding>,
     ) -> Vec<Self> {
         let index = std::cell::LazyCell::new(|| LineIndex::new(text));
+        // Counting on from the finding before keeps one long line from taking quadratic time.
+        let mut counted = (0, 1);
         let locate = |finding: Finding| {
             let start = text.floor_char_boundary(finding.span.start);
             let line = index.span(text, start);
             let marked = start..text.floor_char_boundary(finding.span.end.clamp(start, line.end));
             let shown = finding.severity > Severity::Note;
+            let (from, column) =
+                if (line.start..=start).contains(&counted.0) { counted } else { (line.start, 1) };
+            counted = (start, column + text[from..start].chars().count());
             Self {
                 line: Some(index.line(start)),
-                column: Some(text[line.start..start].chars().count() + 1),
+                column: Some(counted.1),
                 help: finding.help,
                 snippet: shown.then(|| Box::new(Snippet::new(text, line, marked, known))),
                 ..Self::new(finding.severity, finding.code, path, finding.message)

@@ -13,6 +13,9 @@ use crate::syntax::{Span, SyntaxError, lines, safe_json};
 const SPEAKERS: &[&str] =
     &["user", "assistant", "context", "commentary", "example", "examples", "note"];
 
+/// Each key is parsed alone, with a budget of its own for aliases, so their number needs a bound.
+const MAX_BYTES: usize = 64 << 10;
+
 /// A top-level key with the lines that belong to it.
 struct Chunk<'t> {
     key: &'t str,
@@ -31,6 +34,9 @@ pub(super) fn parse(
         Finding::syntax("invalid-yaml", error)
             .help("put the value in double quotes, or indent its lines")
     };
+    if span.len() > MAX_BYTES {
+        return Err(invalid(error));
+    }
     let (mut rewrites, mut warning) = (Vec::new(), None);
     for chunk in chunks(body, span.clone()) {
         let is_one_key = |rewrites: &[Rewrite]| {

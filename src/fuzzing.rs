@@ -1,0 +1,157 @@
+//! What the targets in `fuzz/` assert of any input. Each finding becomes a test below.
+
+use crate::agent::{Access, Field, Harness, ModelTable, Shell};
+use crate::formats::{Document, FitOptions, Surroundings};
+use crate::link::{self, Link};
+use crate::syntax::safe_json;
+use std::sync::LazyLock;
+
+fn options() -> FitOptions<'static> {
+    static TABLE: LazyLock<ModelTable> = LazyLock::new(ModelTable::default);
+    FitOptions {
+        table: &TABLE,
+        names: Default::default(),
+        models: Default::default(),
+        read_only_shell: false,
+        lift: false,
+        guard: true,
+    }
+}
+
+fn read(harness: Harness, bytes: &[u8]) -> Option<link::Linked> {
+    let read = link::read(harness, bytes, Surroundings::default());
+    let document = read.as_ref().map(|linked| &linked.document);
+    document.inspect(|document| drop(document.locate("", document.findings.clone()))).ok();
+    read.ok()
+}
+
+/// Whatever is read has a twin that reads as meant, and that restores the same bytes.
+fn round_trip(source: &Document, bytes: &[u8]) {
+    let harness = source.harness.other();
+    let agent = harness.fit(&source.agent, options()).agent;
+    let text = harness.write(&agent, &Link::new(source, "a", &agent, options()).comment(harness));
+    let twin = read(harness, text.as_bytes()).unwrap_or_else(|| panic!("unreadable twin:\n{text}"));
+    for field in Field::ALL {
+        assert_eq!(field.value(&twin.document.agent), field.value(&agent), "{field:?} in\n{text}");
+    }
+    let link = twin.link.expect("the twin has its link");
+    if source.secrets.is_empty() && !source.text.lossy {
+        let restored =
+            link::restore(&twin.document, &link, options(), Surroundings::default(), true);
+        assert_eq!(
+            restored.unwrap_or_else(|why| panic!("{why}:\n{text}")).document.text.into_bytes(),
+            bytes,
+            "{text}"
+        );
+    }
+}
+
+/// Any bytes as a Claude Code file.
+pub fn frontmatter(bytes: &[u8]) {
+    read(Harness::Claude, bytes).inspect(|source| round_trip(&source.document, bytes));
+}
+
+/// Any two lists. Taking capabilities away never leaves one of them, nor adds another.
+pub fn tool_lists(tools: &str, disallowed: &str, taken: u8) {
+    let line = |key: &str, list: &str| match list.split_once('\n') {
+        _ if list.is_empty() => String::new(),
+        Some(items) => format!("{key}:\n  - {}\n  - {}\n", safe_json(items.0), safe_json(items.1)),
+        None => format!("{key}: {}\n", safe_json(list)),
+    };
+    let text = format!(
+        "---\nname: a\ndescription: d\n{}{}---\n",
+        line("tools", tools),
+        line("disallowedTools", disallowed)
+    );
+    let Some(source) = read(Harness::Claude, text.as_bytes()).map(|source| source.document) else {
+        return;
+    };
+    round_trip(&source, text.as_bytes());
+    let (mut wanted, keeps) = (source.agent.clone(), |bit: u8| taken & (1 << bit) == 0);
+    let before = &source.agent.access;
+    let shell = if keeps(3) { before.shell } else { Shell::None };
+    wanted.access = Access {
+        read: before.read && keeps(0),
+        edit: before.edit && keeps(1),
+        web: before.web && keeps(2),
+        shell,
+        ..before.clone()
+    };
+    if let Ok(edited) = source.edited(Field::Access, &wanted, Surroundings::default()) {
+        assert_eq!(edited.agent.access, wanted.access, "{}", edited.text.body);
+    }
+}
+
+/// Any comment under a read-only twin. Without leave, what it restores neither writes nor runs anything.
+pub fn link_comment(comment: &str, harness: Harness) {
+    let lines: String = comment.lines().map(|line| format!("#{line}\n")).collect();
+    let access =
+        Access { edit: false, shell: Shell::Reading, delegate: false, ..Access::default() };
+    let agent = crate::agent::Agent {
+        name: "a".into(),
+        description: "d".into(),
+        prompt: "p".into(),
+        access,
+        ..Default::default()
+    };
+    let text = harness.write(&harness.fit(&agent, options()).agent, &lines);
+    let Some(link::Linked { document, link: Some(link) }) = read(harness, text.as_bytes()) else {
+        return;
+    };
+    let Ok(restored) = link::restore(&document, &link, options(), Surroundings::default(), false)
+    else {
+        return;
+    };
+    let (agent, text) = (&restored.document.agent, &restored.document.text.body);
+    let runs = agent.servers.iter().any(|server| server.is_privileged()) || !agent.hooks.is_empty();
+    assert!(
+        !document.agent.servers.is_empty()
+            || document.agent.access.can_write()
+            || !(agent.access.can_write() || runs),
+        "{text}"
+    );
+}
+
+/// Any file, and any edit to it. An edit may be refused, but never breaks what it does not touch.
+pub fn splice(bytes: &[u8], harness: Harness, field: u8, value: &str) {
+    let Some(source) = read(harness, bytes).map(|source| source.document) else { return };
+    round_trip(&source, bytes);
+    let (field, mut wanted) =
+        (Field::ALL[usize::from(field) % Field::ALL.len()], source.agent.clone());
+    match field {
+        Field::Name => wanted.name = value.into(),
+        Field::Description => wanted.description = value.into(),
+        Field::Prompt => wanted.prompt = value.into(),
+        Field::Model => wanted.model = Some(value.to_owned()).filter(|model| !model.is_empty()),
+        Field::Effort => wanted.effort = value.is_empty().then(|| "low".into()),
+        Field::Skills => wanted.skills = value.split_whitespace().map(str::to_owned).collect(),
+        Field::Access => {
+            (wanted.access.edit, wanted.access.web) = (value.contains('e'), value.contains('w'))
+        }
+        Field::Servers => match wanted.servers.first_mut().filter(|_| !value.is_empty()) {
+            Some(server) => {
+                server.transport =
+                    crate::agent::Transport::Http { url: value.into(), headers: Default::default() }
+            }
+            None => drop(wanted.servers.pop()),
+        },
+    }
+    let Ok(edited) = source.edited(field, &wanted, Surroundings::default()) else { return };
+    let unshared = |document: &Document| {
+        let keys = document.fields.iter().filter(|key| {
+            key.topic == crate::formats::Topic::Unshared("unknown to both harnesses")
+        });
+        keys.map(|key| document.text.body[key.span.clone()].to_owned()).collect::<Vec<_>>()
+    };
+    // An edit to a value that others refer to changes them too.
+    if !bytes.contains(&b'&') && !source.text.body.contains("<<") {
+        assert_eq!(unshared(&edited), unshared(&source), "{}", edited.text.body);
+    }
+}
+
+/// Any command. One that is allowed is no longer so with a redirect to a file in front of it.
+pub fn shell(command: &str) {
+    if crate::guard::shell::check(command, &[]).is_ok() {
+        assert!(crate::guard::shell::check(&format!("echo > file\n{command}"), &[]).is_err());
+    }
+}
