@@ -155,3 +155,28 @@ pub fn shell(command: &str) {
         assert!(crate::guard::shell::check(&format!("echo > file\n{command}"), &[]).is_err());
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_seeds_pass() {
+        frontmatter(include_bytes!("../fuzz/seeds/frontmatter/keys"));
+        link_comment(include_str!("../fuzz/seeds/link_comment/claude"), Harness::Codex);
+        link_comment(include_str!("../fuzz/seeds/link_comment/codex"), Harness::Claude);
+        let (value, file) = include_str!("../fuzz/seeds/splice/codex").split_once('\n').unwrap();
+        (0..8).for_each(|field| splice(file.as_bytes(), Harness::Codex, field, value));
+        shell(include_str!("../fuzz/seeds/shell/mixed"));
+    }
+
+    #[test]
+    fn a_server_named_in_punctuation_has_a_readable_limit() {
+        tool_lists("mcp__..s__t, mcp__a..b, mcp__!", "", 0);
+    }
+
+    #[test]
+    fn an_unclosed_parenthesis_swallows_no_added_name() {
+        tool_lists("", "Bash(git", 1);
+    }
+}

@@ -188,7 +188,11 @@ impl McpTool {
     pub fn new(server: &str, tool: Option<&str>) -> Self {
         let plain =
             |name: &str| name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
-        Self { server: plain(server), tool: tool.map(plain) }
+        // `__` ends a server's name, so the name itself must neither hold it nor run into it.
+        let mut server: Vec<_> = plain(server).trim_end_matches('_').chars().collect();
+        server.dedup_by(|a, b| (*a, *b) == ('_', '_'));
+        let server = if server.is_empty() { "-".into() } else { server.into_iter().collect() };
+        Self { server, tool: tool.map(plain) }
     }
 
     /// Reads `mcp__server`, `mcp__server__*` or `mcp__server__tool`. Other wildcards match nothing.

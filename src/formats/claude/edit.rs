@@ -157,11 +157,11 @@ impl Editor {
                 Some(node) if node.is_list() => self.push(&[key], (*name).into())?,
                 node => {
                     let old = node.and_then(Node::text).unwrap_or_default().trim_end();
-                    let joined = if old.is_empty() {
-                        name.to_string()
-                    } else {
-                        [old, name].join(separator(old))
-                    };
+                    // A parenthesis that is never closed swallows whatever follows it.
+                    let parts =
+                        if old.rfind('(') > old.rfind(')') { [name, old] } else { [old, name] };
+                    let joined =
+                        if old.is_empty() { name.to_string() } else { parts.join(separator(old)) };
                     self.set(&[key], Some(joined.into()))?;
                 }
             }
