@@ -63,6 +63,8 @@ pub struct Sync {
 pub struct Guard {
     /// Further commands that only read, such as `cargo tree`.
     pub allow: Vec<String>,
+    /// Agents for which the routing hook refuses a task.
+    pub retired: Vec<String>,
 }
 
 /// The two files together.
@@ -98,6 +100,7 @@ impl Config {
         };
         file.models.iter().for_each(|(tier, change)| self.models.apply(*tier, change));
         self.guard.allow.extend(file.guard.allow);
+        self.guard.retired.extend(file.guard.retired);
         self.accepted.extend(file.strict.accept.iter().map(|pattern| WildMatch::new(pattern)));
         self.excluded.extend(file.sync.exclude.iter().map(|pattern| WildMatch::new(pattern)));
     }

@@ -1,21 +1,24 @@
 //! `agentgen guard`
 
-use super::{Exit, Ran, Session, diff};
+use super::{Exit, Ran, Session, diff, prompt, usage_error};
 use crate::agent::Harness;
-use crate::guard::entries::Entry;
-use crate::guard::hooks_file::HooksFile;
-use crate::guard::{self, Role, Shortfall, Team};
-use crate::report::terminal::paragraph;
+use crate::guard::entries::{Entry, Kind};
+use crate::guard::hooks::Hooks;
+use crate::guard::trust::{State, Status};
+use crate::guard::{self, Role, Shortfall, Team, route};
+use crate::report::terminal::{GREEN, RED, paragraph, row};
 use crate::report::{Diagnostic, Report, Severity};
-use crate::workspace::{FileChange, Plan, PlanMode, SharedFile, Side};
+use crate::workspace::{FileChange, Plan, PlanMode, Project, SharedFile, Side, files};
+use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Add the guard to Codex's hooks, and declare the agents' MCP servers
-    Install {
-        /// Also declare servers that start a program with every Codex run
-        #[arg(long)]
-        allow_widening: bool,
+    Install(InstallArgs),
+    /// Ask Codex whether it runs agentgen's hooks
+    Status,
+    /// Record in your Codex config that you trust agentgen's own hooks
+    Trust {
         /// Print the diff, and write nothing
         #[arg(long)]
         dry_run: bool,
@@ -28,28 +31,92 @@ pub enum Command {
     },
 }
 
+#[derive(clap::Args)]
+pub struct InstallArgs {
+    /// Also pick each child's role from its task name
+    #[arg(long)]
+    route: bool,
+    /// Make the changes to config.toml that --route shows
+    #[arg(long, requires = "route")]
+    enable_v2: bool,
+    /// Also declare servers that start a program with every Codex run
+    #[arg(long)]
+    allow_widening: bool,
+    /// Print the diff, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
 pub fn run(session: &Session, command: Command) -> Ran {
+    let writable = session.project.writable();
     match command {
-        Command::Install { allow_widening, dry_run } => {
-            edit(session, dry_run, |report| install(session, allow_widening, report))
+        Command::Install(args) => {
+            edit(session, args.dry_run, &writable, |report| install(session, &args, report))
         }
+        Command::Status => status(session),
+        Command::Trust { dry_run } => trust(session, dry_run),
         Command::Uninstall { dry_run } => {
-            edit(session, dry_run, |report| uninstall(session, report))
+            edit(session, dry_run, &writable, |report| uninstall(session, report))
         }
     }
+}
+
+fn status(session: &Session) -> Ran {
+    let (ui, status) = (session.ui, Status::ask(&session.project)?);
+    if ui.is_json() {
+        let Status { project_trusted, hooks, diagnostics } = &status;
+        ui.json(&serde_json::json!({"version": 1, "project_trusted": project_trusted, "hooks": hooks, "diagnostics": diagnostics}));
+        return Ok(Exit::on(!diagnostics.is_empty()));
+    }
+    for hook in status.hooks.iter().filter(|_| !ui.quiet) {
+        let purpose = match &hook.kind {
+            Kind::Guard => "the guard, which applies each agent's limits".into(),
+            Kind::Skills => "the hook that preloads skills".into(),
+            Kind::Route => "the hook that picks a role from the task name".into(),
+            Kind::OfAgent(name) => format!("a {} hook of `{name}`", hook.event),
+        };
+        let style = if hook.state == State::Trusted { GREEN } else { RED };
+        ui.out(&row(hook.state.label(), style, 12, &purpose));
+    }
+    if status.hooks.is_empty() && status.diagnostics.is_empty() {
+        ui.hint("agentgen has no hooks here, and no agent needs the guard.");
+    }
+    ui.diagnostics(&status.diagnostics, true);
+    Ok(Exit::on(!status.diagnostics.is_empty()))
+}
+
+fn trust(session: &Session, dry_run: bool) -> Ran {
+    let user = Project::global(&session.project.cwd)
+        .ok_or_else(|| usage_error("trust is kept in your home folder, and HOME is not set"))?;
+    // The config is often a link into a repository of dotfiles.
+    let path = files::resolved(&user.codex_config_path());
+    let folder = Vec::from_iter(path.parent().map(PathBuf::from));
+    edit(session, dry_run, &folder, |report| {
+        let status = Status::ask(&session.project)?;
+        let mut config = SharedFile::open(&session.project, path)?;
+        status.record(&mut config)?;
+        report.diagnostics = status.diagnostics;
+        report.diagnostics.retain(|fault| fault.code != "untrusted-hook");
+        // What is left for the user to review is no failure of this command.
+        let reviews =
+            report.diagnostics.iter_mut().filter(|fault| fault.code == "untrusted-agent-hook");
+        reviews.for_each(|fault| fault.severity = Severity::Warning);
+        Ok(Vec::from_iter(config.into_change()))
+    })
 }
 
 /// Makes, or shows, the changes that `plan` gives.
 fn edit(
     session: &Session,
     dry_run: bool,
+    writable: &[PathBuf],
     plan: impl FnOnce(&mut Report) -> Result<Vec<FileChange>, Diagnostic>,
 ) -> Ran {
     let (ui, project, mut report) = (session.ui, &session.project, Report::default());
     let writer = Plan::new(
         if dry_run { PlanMode::Preview } else { PlanMode::Write },
         &project.root,
-        &project.writable(),
+        writable,
     );
     let changes = plan(&mut report)?;
     report.project_files = changes.iter().map(|change| change.shown.clone()).collect();
@@ -60,7 +127,7 @@ fn edit(
         report.patch = dry_run.then(|| crate::report::diff::render(&changes, false).text);
     } else if dry_run {
         diff::print_patch(ui, &changes);
-    } else if !ui.quiet {
+    } else if !ui.quiet && !(changes.is_empty() && report.has_findings()) {
         let changed = format!("Changed {}.", report.project_files.join(" and "));
         ui.out(&paragraph(if changes.is_empty() { "Nothing needed changing." } else { &changed }));
     }
@@ -70,7 +137,7 @@ fn edit(
 
 fn install(
     session: &Session,
-    allow_widening: bool,
+    args: &InstallArgs,
     report: &mut Report,
 ) -> Result<Vec<FileChange>, Diagnostic> {
     let project = &session.project;
@@ -90,10 +157,15 @@ fn install(
         roles: roles.iter().collect(),
         is_complete: report.diagnostics.is_empty(),
         project_servers: project_servers.as_ref(),
-        may_start: &|_| allow_widening,
+        may_start: &|_| args.allow_widening,
     };
     let mut config = SharedFile::open(project, project.codex_config_path());
-    let installed = guard::plan(project, &team, &mut config, &[Entry::guard()]);
+    let mut entries = vec![Entry::guard()];
+    if args.route {
+        entries.push(Entry::route());
+        offer_v2(session, args, config.as_mut().map_err(|error| error.clone())?, report)?;
+    }
+    let installed = guard::plan(project, &team, &mut config, &entries);
     for (index, shortfall) in installed.shortfalls {
         if let Shortfall::HeldBack(effect) = shortfall {
             let warning = Diagnostic::new(
@@ -112,13 +184,38 @@ fn install(
     Ok(installed.hooks?.into_iter().chain(config.ok().and_then(SharedFile::into_change)).collect())
 }
 
+/// Shows the settings that routing needs, and makes them if the user asks.
+fn offer_v2(
+    session: &Session,
+    args: &InstallArgs,
+    config: &mut SharedFile,
+    report: &mut Report,
+) -> Result<(), Diagnostic> {
+    let (ui, mut enabled) = (session.ui, config.clone());
+    route::enable_v2(&mut enabled)?;
+    let Some(change) = enabled.clone().into_change() else { return Ok(()) };
+    if !args.enable_v2 && !ui.is_json() {
+        ui.err(&crate::report::diff::render(&[change], true).text);
+    }
+    if args.enable_v2
+        || (ui.is_interactive() && !args.dry_run && prompt::confirm("Make these changes too?"))
+    {
+        *config = enabled;
+        return Ok(());
+    }
+    let message = "routing needs multi_agent_v2 on, and the older settings out";
+    let warning = Diagnostic::new(Severity::Warning, "needs-v2", &config.shown, message);
+    report.diagnostics.push(warning.help("run again with --enable-v2 to change the file"));
+    Ok(())
+}
+
 fn uninstall(session: &Session, report: &mut Report) -> Result<Vec<FileChange>, Diagnostic> {
     let project = &session.project;
     let mut config = SharedFile::open(project, project.codex_config_path())?;
     guard::servers::remove(&mut config, |_| false)?;
-    let mut hooks = HooksFile::open(project)?;
+    let mut hooks = Hooks::open(project, Some(&mut config))?;
     hooks.remove(|entry| entry.kind().is_some())?;
-    let changes: Vec<_> = config.into_change().into_iter().chain(hooks.into_change()).collect();
+    let changes: Vec<_> = hooks.into_change().into_iter().chain(config.into_change()).collect();
     if !changes.is_empty() {
         let note = Diagnostic::new(
             Severity::Warning,

@@ -3,12 +3,10 @@
 use super::{Exit, Ran, Ui, usage_error};
 use crate::guard::policy::{self, Call};
 use crate::guard::roles::Layers;
-use crate::guard::skills;
+use crate::guard::{agent_hook, route, skills};
 use crate::workspace::Project;
 use serde_json::json;
-use std::io::{self, Read, Write};
-use std::path::Path;
-use std::process::{Command as Process, Stdio};
+use std::io::{self, Read};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -16,6 +14,8 @@ pub enum Command {
     Codex,
     /// Give a Codex child that is starting its preloaded skills
     Skills,
+    /// Pick the role of a spawn in Codex from its task name
+    Route,
     /// Hold a Bash call in Claude Code to reading
     ReadingShell,
     /// Run one of an agent's own hooks, if that agent is the caller
@@ -40,6 +40,7 @@ pub fn run(ui: &Ui, command: Command) -> Ran {
         Command::Codex => {
             policy::judge(&call, &Layers::at(&cwd)).err().map(|reason| policy::denial(&reason))
         }
+        Command::Route => route::answer(&call, &Layers::at(&cwd)),
         Command::ReadingShell => {
             let project = std::env::var_os("CLAUDE_PROJECT_DIR").map_or(cwd, Into::into);
             let verdict = policy::judge_command(call.tool_input["command"].as_str(), &project);
@@ -54,24 +55,15 @@ pub fn run(ui: &Ui, command: Command) -> Ran {
             text.map(|text| json!({"hookSpecificOutput": {"hookEventName": "SubagentStart", "additionalContext": text}}))
         }
         Command::Run { agent, command } if call.agent_type.as_ref() == Some(&agent) => {
-            return run_for_agent(&command, &input, &cwd).map_err(|error| failed(&error));
+            let call = serde_json::from_slice(&input).map_err(|error| failed(&error))?;
+            let answer = agent_hook::run(&command, &call, &Project::find(&cwd).root)
+                .map_err(|error| failed(&error))?;
+            ui.bytes(&answer.stdout);
+            ui.err(&String::from_utf8_lossy(&answer.stderr));
+            return Ok(Exit::Code(answer.code));
         }
         Command::Run { .. } => None,
     };
     answer.inspect(|answer| ui.bytes(format!("{answer}\n").as_bytes()));
     Ok(Exit::Done)
-}
-
-/// Runs a hook as Claude Code would: in bash, and told where the project is.
-fn run_for_agent(command: &str, input: &[u8], cwd: &Path) -> io::Result<Exit> {
-    let root = Project::find(cwd).root;
-    let mut child = Process::new("bash")
-        .args(["-c", command])
-        .current_dir(&root)
-        .env("CLAUDE_PROJECT_DIR", &root)
-        .stdin(Stdio::piped())
-        .spawn()?;
-    // A hook need not read its input.
-    let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input));
-    Ok(Exit::Code(child.wait()?.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1)))
 }

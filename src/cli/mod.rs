@@ -1,7 +1,9 @@
 //! The command line: a file for each command. The only code that prints or prompts.
 
+mod attest;
 mod convert;
 mod diff;
+mod doctor;
 mod guard;
 mod hook;
 mod models;
@@ -77,6 +79,10 @@ enum Command {
     /// Make agents' limits, servers, hooks and skills hold in Codex
     #[command(subcommand)]
     Guard(guard::Command),
+    /// Check that Codex's children ran as they are defined
+    Attest(attest::Args),
+    /// Check the harnesses, their trust and their models
+    Doctor,
     /// Show the table through which models are mapped
     Models,
     /// Print a completion script for a shell
@@ -144,6 +150,8 @@ impl Command {
             Self::Diff(args) => diff::run(&session()?, args),
             Self::Sync(args) => sync::run(session()?, args),
             Self::Guard(command) => guard::run(&session()?, command),
+            Self::Attest(args) => attest::run(&session()?, args),
+            Self::Doctor => doctor::run(&session()?),
             Self::Models => models::run(&session()?),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

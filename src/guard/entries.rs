@@ -11,7 +11,8 @@ pub struct Entry {
     pub group: Value,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+#[serde(tag = "hook", content = "agent", rename_all = "lowercase")]
 pub enum Kind {
     /// Applies each role's limits.
     Guard,
@@ -20,6 +21,7 @@ pub enum Kind {
     /// Picks a spawn's role from its task name.
     Route,
     /// A hook of the agent with this name.
+    #[serde(rename = "agent")]
     OfAgent(String),
 }
 
@@ -38,7 +40,7 @@ static GUARD_COMMAND: LazyLock<String> = LazyLock::new(|| {
 });
 
 /// Whose entry has this command, if agentgen's.
-pub fn kind_of(command: &str) -> Option<Kind> {
+fn kind_of(command: &str) -> Option<Kind> {
     match command {
         SKILLS_COMMAND => Some(Kind::Skills),
         ROUTE_COMMAND => Some(Kind::Route),
@@ -59,12 +61,28 @@ impl Entry {
         Self { event: event.to_owned(), group }
     }
 
+    /// The entries in the value of `hooks`.
+    pub fn all_in(hooks: &Value) -> Vec<Self> {
+        let groups = hooks.as_object().into_iter().flatten().flat_map(|(event, groups)| {
+            groups.as_array().into_iter().flatten().map(move |group| (event, group))
+        });
+        groups.map(|(event, group)| Self { event: event.clone(), group: group.clone() }).collect()
+    }
+
+    /// Holds the place of an entry that is gone.
+    pub fn empty_slot(event: &str) -> Self {
+        Self { event: event.into(), group: json!({"matcher": "agentgen_empty_slot", "hooks": []}) }
+    }
+
     pub fn guard() -> Self {
         Self::new("PreToolUse", None, json!({"type": "command", "command": *GUARD_COMMAND}))
     }
 
     pub fn skills() -> Self {
-        Self::new("SubagentStart", None, json!({"type": "command", "command": SKILLS_COMMAND}))
+        // With a limit, Codex 0.177.4 cuts a long skill short.
+        let handler =
+            json!({"type": "command", "command": SKILLS_COMMAND, "additionalContextLimit": 0});
+        Self::new("SubagentStart", None, handler)
     }
 
     pub fn route() -> Self {
@@ -90,6 +108,11 @@ impl Entry {
                 Self::new(event, hook.matcher.as_deref().and_then(matcher).as_deref(), handler)
             }
         })
+    }
+
+    /// Whether it is, to the last key, one of those that hold no text from the project.
+    pub fn is_constant(&self) -> bool {
+        [Self::guard(), Self::skills(), Self::route()].contains(self)
     }
 
     pub fn kind(&self) -> Option<Kind> {

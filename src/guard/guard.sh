@@ -11,13 +11,18 @@ case $t in *\"agent_type\"*) ;; *) exit 0;; esac;
 t=${t#*\"agent_type\"*\"};
 export LC_ALL=C;
 t=$(printf %s "${t%%\"*}" | tr -c A-Za-z0-9_- .);
+# What may stand between words: quotes, brackets, dots, white space, a byte order mark.
+q="[^A-Za-z0-9_#-]";
+p="s/^[^#]*config_file *= *.([^#]*[.]toml).*/\1/p";
 d=$PWD;
-{ while echo "$d/.codex"; [ -n "$d" ] && [ ! -e "$d/.git" ]; do d=${d%/*}; done; echo "${CODEX_HOME:-$HOME/.codex}"; } |
-while read -r c; do
-  grep -RlE "(^|[^_a-z])name *= *.$t.[^A-Za-z0-9]*(#.*)?$" "$c/agents";
-  sed -En "/^.agents[.].?$t.?]/,/^[[]/s/^config_file *= *.(.*[.]toml).*/\1/p" "$c/config.toml" |
-  while read -r f; do echo "$c/$f"; done;
-done 2>/dev/null |
-while read -r f; do grep -Es "^ *sandbox_mode *= *.read-only" "$f"; done | grep -q . || exit 0;
+{ while printf "%s\n" "$d/.codex"; [ -n "$d" ] && [ ! -e "$d/.git" ]; do d=${d%/*}; done; printf "%s\n" "${CODEX_HOME:-$HOME/.codex}"; } |
+while read -r c; do (
+  cd "$c" && {
+    # The files that bear the name, then those that config.toml declares under it.
+    grep -RlE "^$q*name$q+$t$q*(#|$)" agents;
+    sed -En "$p" config.toml | while read -r f; do grep -lE "^$q*name$q+$t$q*(#|$)" "$f"; done;
+    sed -En -e "/^$q*agents$q+$t$q*(#|$)/,/^ *[[]/$p" -e "/^$q*(agents$q+)?$t$q/$p" config.toml;
+  } | while read -r f; do grep -E "^$q*sandbox_mode$q+read-only" "$f"; done
+) done 2>/dev/null | grep -q . || exit 0;
 echo "This agent is read-only, and its limits need agentgen. Ask the user to install agentgen and put it on PATH." >&2;
 exit 2

@@ -1,7 +1,4 @@
 //! Codex's `hooks.json`, in which agentgen's entries come and go while all others stay put.
-//!
-//! Codex 0.177.4 trusts a hook by its position, and silently skips one that has moved. So entries
-//! are added at the end, and one that is removed from the middle leaves an empty slot.
 
 use super::entries::Entry;
 use crate::agent::Harness;
@@ -13,10 +10,6 @@ use serde_json::{Value, json};
 /// Marks a file that agentgen made, and removes when it has no hooks left.
 const DESCRIPTION: &str =
     "agentgen applies the limits of custom agents here. See `agentgen guard --help`.";
-
-fn empty_slot() -> Value {
-    json!({"matcher": "agentgen_empty_slot", "hooks": []})
-}
 
 pub struct HooksFile {
     file: SharedFile,
@@ -40,41 +33,35 @@ impl HooksFile {
 
     /// Every entry, agentgen's or not.
     pub fn entries(&self) -> Vec<Entry> {
-        let events = self.json["hooks"].as_object().into_iter().flatten();
-        let groups = events.flat_map(|(event, groups)| {
-            groups.as_array().into_iter().flatten().map(move |group| (event, group))
-        });
-        groups.map(|(event, group)| Entry { event: event.clone(), group: group.clone() }).collect()
+        Entry::all_in(&self.json["hooks"])
     }
 
-    /// Adds the entries that are not there yet, and says whether there were any.
-    pub fn add(&mut self, entries: &[Entry]) -> Result<bool, Diagnostic> {
-        let present = self.entries();
-        let missing: Vec<_> = entries.iter().filter(|entry| !present.contains(entry)).collect();
-        let is_void = |key: &&String| !matches!(key.as_str(), "hooks" | "description");
-        if let Some(key) = self
-            .json
-            .as_object()
-            .into_iter()
-            .flat_map(|top| top.keys())
-            .find(is_void)
-            .filter(|_| !entries.is_empty())
-        {
-            let message = format!(
-                "Codex ignores this whole file for its key `{key}`, so the guard would not run"
-            );
-            return Err(Diagnostic::error("invalid-hooks", self.shown(), message)
-                .help("keep only `hooks` and `description`"));
-        }
-        missing.iter().try_for_each(|entry| self.add_one(entry))?;
-        Ok(!missing.is_empty())
+    /// Refuses a file that Codex 0.177.4 ignores as a whole, since the guard would not run from it.
+    pub fn check_that_it_loads(&self) -> Result<(), Diagnostic> {
+        let mut keys = self.json.as_object().into_iter().flat_map(|top| top.keys());
+        let is_http = |entry: &Entry| {
+            entry.group["hooks"].as_array().into_iter().flatten().any(|hook| hook["type"] == "http")
+        };
+        let (flaw, help) = match keys.find(|key| !matches!(key.as_str(), "hooks" | "description")) {
+            Some(key) => (format!("its key `{key}`"), "keep only `hooks` and `description`"),
+            None if self.file.has_byte_order_mark() => {
+                ("its byte order mark".into(), "save it as UTF-8 without one")
+            }
+            None if self.entries().iter().any(is_http) => {
+                ("a hook of the type `http`".into(), "take that hook out")
+            }
+            None => return Ok(()),
+        };
+        let message =
+            format!("Codex ignores this whole file for {flaw}, so the guard would not run");
+        Err(Diagnostic::error("invalid-hooks", self.shown(), message).help(help))
     }
 
-    fn add_one(&mut self, Entry { event, group }: &Entry) -> Result<(), Diagnostic> {
+    pub fn add(&mut self, Entry { event, group }: &Entry) -> Result<(), Diagnostic> {
         let body = self.file.body.as_str();
         let slot = self.json["hooks"][event]
             .as_array()
-            .map(|groups| groups.iter().position(|known| *known == empty_slot()));
+            .map(|groups| groups.iter().position(|known| *known == Entry::empty_slot(event).group));
         let edited = match (&self.json, self.json.get("hooks"), slot) {
             (Value::Null, ..) => Some(format!(
                 "{:#}\n",
@@ -98,16 +85,14 @@ impl HooksFile {
 
     pub fn remove(&mut self, is_unwanted: impl Fn(&Entry) -> bool) -> Result<(), Diagnostic> {
         for Entry { event, group } in self.entries().into_iter().filter(is_unwanted) {
+            let slot = Entry::empty_slot(&event).group;
             let index = self.json["hooks"][&event]
                 .as_array()
                 .and_then(|groups| groups.iter().position(|known| *known == group));
             let groups = Container::at(&self.file.body, &["hooks", &event]);
-            self.set(
-                groups.zip(index).map(|(groups, index)| groups.with_replaced(index, &empty_slot())),
-            )?;
-            while let Some(groups) = self.json["hooks"][&event]
-                .as_array()
-                .filter(|groups| groups.last() == Some(&empty_slot()))
+            self.set(groups.zip(index).map(|(groups, index)| groups.with_replaced(index, &slot)))?;
+            while let Some(groups) =
+                self.json["hooks"][&event].as_array().filter(|groups| groups.last() == Some(&slot))
             {
                 self.set(self.without_last(&event, groups.len()))?;
             }

@@ -1,7 +1,7 @@
 //! Works out what a team of roles needs in Codex's hooks and config.
 
 use super::entries::{Entry, Kind};
-use super::hooks_file::HooksFile;
+use super::hooks::Hooks;
 use super::servers;
 use crate::agent::{Agent, Hook, Server};
 use crate::report::{Diagnostic, Severity};
@@ -76,6 +76,7 @@ pub fn plan(
 ) -> Installed {
     let mut installed =
         Installed { hooks: Ok(None), shortfalls: Vec::new(), diagnostics: Vec::new() };
+    let before = config.clone();
     let reserves =
         servers::declare(team, config, &mut installed.shortfalls, &mut installed.diagnostics);
     let settled = || team.roles.iter().filter(|role| role.is_settled);
@@ -88,11 +89,6 @@ pub fn plan(
             role.hooks.iter().flatten().filter_map(|hook| Entry::of_agent(&role.name, hook)),
         );
     }
-    let mut hooks = match HooksFile::open(project) {
-        Ok(hooks) => hooks,
-        Err(_) if wanted.is_empty() => return installed,
-        Err(error) => return Installed { hooks: Err(error), ..installed },
-    };
     let knows_hooks = std::cell::LazyCell::new(|| -> HashMap<_, _> {
         team.roles
             .iter()
@@ -106,22 +102,28 @@ pub fn plan(
         }
         _ => false,
     };
-    installed.hooks = hooks.remove(is_stale).and_then(|()| hooks.add(&wanted)).map(|has_added| {
-        installed.diagnostics.extend(has_added.then(|| trust_step(&hooks)));
-        hooks.into_change()
-    });
+    installed.hooks = match Hooks::open(project, config.as_mut().ok()) {
+        Ok(mut hooks) => hooks.remove(is_stale).and_then(|()| hooks.add(&wanted)).map(|added_to| {
+            installed.diagnostics.extend(added_to.map(|file| trust_step(&file, &wanted)));
+            hooks.into_change()
+        }),
+        Err(_) if wanted.is_empty() => Ok(None),
+        Err(error) => Err(error),
+    };
+    // Without the guard, a reserved server would be open to every agent.
+    if installed.hooks.is_err() {
+        *config = before;
+    }
     installed
 }
 
 /// The step that a run ends with when it has added a hook.
-fn trust_step(hooks: &HooksFile) -> Diagnostic {
-    let has_own =
-        hooks.entries().iter().any(|entry| matches!(entry.kind(), Some(Kind::OfAgent(_))));
+fn trust_step(file: &str, wanted: &[Entry]) -> Diagnostic {
+    let has_own = !wanted.iter().all(Entry::is_constant);
     let help = match has_own {
         true => "run `agentgen guard trust`, and review the agents' own hooks with /hooks in Codex",
         false => "run `agentgen guard trust`; each teammate does so once",
     };
-    let message =
-        format!("Codex skips the hooks in {} silently until you trust them", hooks.shown());
+    let message = format!("Codex skips the hooks in {file} silently until you trust them");
     Diagnostic::new(Severity::Warning, "trust-hooks", "", message).help(help)
 }

@@ -1,12 +1,20 @@
 //! The guard: project hooks that apply what Codex parses in a role file and then ignores.
 
+pub mod agent_hook;
+pub mod app_server;
+pub mod attest;
 pub mod entries;
-pub mod hooks_file;
+pub mod hooks;
+mod hooks_file;
+mod hooks_table;
 mod install;
 pub mod policy;
 pub mod roles;
+pub mod rollout;
+pub mod route;
 pub mod servers;
 pub mod shell;
 pub mod skills;
+pub mod trust;
 
 pub use install::{Role, Shortfall, Team, plan};

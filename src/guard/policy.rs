@@ -4,6 +4,8 @@ use super::roles::Layers;
 use super::{servers, shell};
 use crate::agent::{Agent, McpTool, Shell};
 use crate::config::Config;
+use crate::formats::codex::table::BUILT_IN_AGENTS;
+use crate::report::Diagnostic;
 use crate::workspace::Project;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -24,7 +26,17 @@ pub struct Call {
 /// The answer that stops a call in both harnesses. With `"continue": false`, or with no reason,
 /// Codex 0.177.4 would run it.
 pub fn denial(reason: &str) -> Value {
-    json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}})
+    decision("deny", "permissionDecisionReason", reason.into())
+}
+
+pub(super) fn decision(verdict: &str, key: &str, value: Value) -> Value {
+    let output = json!({"hookEventName": "PreToolUse", "permissionDecision": verdict, key: value});
+    json!({"hookSpecificOutput": output})
+}
+
+/// The reason for a denial that a broken file has caused.
+pub(super) fn unreadable(what: &str, error: &Diagnostic) -> String {
+    format!("{what} cannot be read. Tell the user to mend {}: {}.", error.path, error.message)
 }
 
 /// How the names of tools end that change nothing. An agent that may not write gets no others, as a
@@ -34,6 +46,8 @@ const HARMLESS: &[&str] = &[
     "update_plan",
     "tool_search",
     "request_user_input",
+    "request_user_input_async",
+    "send_message_to_user_async",
     "list_agent_models",
     "curr_time",
     "sleep",
@@ -52,16 +66,17 @@ const DELEGATING: &[&str] =
 
 /// `Err` holds the reason to give the model.
 pub fn judge(call: &Call, layers: &Layers) -> Result<(), String> {
-    let role = call.agent_type.as_deref().map(|name| layers.role(name)).transpose().map_err(|error| {
-        format!("The limits of this agent cannot be read, so nothing is allowed. Tell the user to mend {}: {}.", error.path, error.message)
-    })?;
-    let role = role.flatten();
+    let tool = call.tool_name.as_str();
+    let is = |endings: &[&str]| endings.iter().any(|ending| tool.ends_with(ending));
+    if is(HARMLESS) && !tool.starts_with("mcp__") {
+        return Ok(());
+    }
+    let role = call.agent_type.as_deref().map_or(Ok(None), |name| role_of(name, layers))?;
     if let Some(tool) = mcp_tool(call) {
         return judge_mcp(&tool, role.as_ref(), layers);
     }
     let Some(agent) = role.filter(|agent| agent.access.is_restricted()) else { return Ok(()) };
-    let (access, tool) = (&agent.access, call.tool_name.as_str());
-    let is = |endings: &[&str]| endings.iter().any(|ending| tool.ends_with(ending));
+    let access = &agent.access;
     let refuse = |what: &str| {
         Err(format!(
             "The agent `{}` may not {what}. Say in your answer what is needed instead.",
@@ -75,19 +90,27 @@ pub fn judge(call: &Call, layers: &Layers) -> Result<(), String> {
         ("Bash", Shell::None) => refuse("use the shell"),
         ("apply_patch", _) if !access.edit => refuse("edit files"),
         ("apply_patch", _) if input.is_none_or(touches_limits) => {
-            refuse("edit the files that hold its limits")
+            refuse("edit .codex, .git or agentgen.toml")
         }
         ("webrun" | "web_search", _) if !access.web => refuse("use the web"),
         _ if is(DELEGATING) && !access.delegate => refuse("delegate"),
         ("apply_patch" | "webrun" | "web_search", _) => Ok(()),
-        _ if is(DELEGATING)
-            || is(HARMLESS)
-            || tool.starts_with("list_mcp_resource")
-            || access.shell == Shell::Full =>
-        {
-            Ok(())
-        }
+        _ if tool.starts_with("list_mcp_resource") => match access.mcp.inherits {
+            true => Ok(()),
+            false => refuse("list the resources of every server"),
+        },
+        _ if is(DELEGATING) || access.shell == Shell::Full => Ok(()),
         _ => refuse(&format!("use the tool {tool}")),
+    }
+}
+
+/// A role that is not built in had a file when it started, and what limits that held is unknown.
+fn role_of(name: &str, layers: &Layers) -> Result<Option<Agent>, String> {
+    match layers.role(name).map_err(|error| unreadable("The limits of this agent", &error))? {
+        None if !BUILT_IN_AGENTS.contains(&name) => Err(format!(
+            "The file of the agent `{name}` is gone, so its limits are unknown. Tell the user to define it in .codex/agents."
+        )),
+        role => Ok(role),
     }
 }
 
@@ -106,7 +129,9 @@ pub fn judge_command(command: Option<&str>, cwd: &Path) -> Result<(), String> {
 fn touches_limits(patch: &str) -> bool {
     let files =
         patch.lines().filter(|line| line.trim_start().starts_with("*** ")).map(str::to_lowercase);
-    files.into_iter().any(|line| line.contains(".codex") || line.contains(crate::config::FILE_NAME))
+    // Git runs the programs that its config names, even for a command that only reads.
+    let guarded = [".codex", ".git/", crate::config::FILE_NAME];
+    files.into_iter().any(|line| guarded.iter().any(|name| line.contains(name)))
 }
 
 /// The call as `server__tool`, in the spelling that Codex gives names.
@@ -124,7 +149,7 @@ fn mcp_tool(call: &Call) -> Option<String> {
         .map(|name| plain(&name))
 }
 
-fn plain(name: &str) -> String {
+pub(super) fn plain(name: &str) -> String {
     name.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
 }
 

@@ -2,17 +2,25 @@
 //! so an edit takes effect at once.
 
 use crate::agent::{Agent, Harness};
-use crate::formats::{Refusal, codex};
+use crate::formats::codex::{self, Declaration};
+use crate::formats::{Document, Refusal};
 use crate::report::Diagnostic;
 use crate::syntax::text::Text;
 use crate::workspace::{AgentFile, Project, Side};
-use memchr::memmem::Finder;
 use std::path::{Path, PathBuf};
 
 /// The folders whose Codex config applies in a session, from the one that wins to the user's own.
 pub struct Layers {
     pub cwd: PathBuf,
     pub projects: Vec<Project>,
+}
+
+/// A role's file, which has been parsed only if that was needed to learn its name.
+pub struct RoleFile<'l> {
+    pub name: String,
+    layer: &'l Project,
+    file: AgentFile,
+    bytes: Result<Vec<u8>, Diagnostic>,
 }
 
 impl Layers {
@@ -28,57 +36,101 @@ impl Layers {
     }
 
     pub fn configs(&self) -> impl Iterator<Item = codex::Config> {
-        self.projects
-            .iter()
-            .filter_map(|layer| layer.codex_config(&layer.codex_config_path()).ok()?)
+        self.projects.iter().filter_map(config_of)
     }
 
-    /// The role of this name. An error means that it may be in a file that is broken.
+    /// From the file that wins its name to the last. Each is read only when it is reached.
+    pub fn role_files(&self) -> impl Iterator<Item = RoleFile<'_>> {
+        self.projects.iter().flat_map(role_files_in)
+    }
+
+    /// The role of this name. An error means that its file is broken.
     pub fn role(&self, name: &str) -> Result<Option<Agent>, Diagnostic> {
-        self.projects.iter().find_map(|layer| role_in(layer, name).transpose()).transpose()
-    }
-}
-
-fn role_in(project: &Project, name: &str) -> Result<Option<Agent>, Diagnostic> {
-    let mut side = Side::of(project, Harness::Codex);
-    side.files.sort_by_key(|file| file.declaration.is_none());
-    // Parsing takes far longer than looking for the name, unless that may be written with escapes.
-    let is_plain = name.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_ .".contains(&b));
-    let finder = Finder::new(name);
-    let mut broken = None;
-    for file in &side.files {
-        let bytes = match file.read() {
-            Ok(contents) => contents.bytes,
-            Err(error) => {
-                broken = broken.or(Some(error).filter(|_| file.stem.ends_with(name)));
-                continue;
+        let mut fallback = None;
+        for file in self.role_files().filter(|file| file.name == name) {
+            let Document { agent, loads, .. } = file.parse()?;
+            // A file that Codex may have passed over must not lift the limits of the one it took.
+            if agent.access.is_restricted() || (loads && self.surely_applies(file.layer)) {
+                return Ok(Some(agent));
             }
-        };
-        let is_declared = file.declaration.as_ref().is_some_and(|table| table.role == name);
-        let may_be_named = |at: usize| {
-            bytes[..at].trim_ascii_end().ends_with(b"\"")
-                || bytes[..at].trim_ascii_end().ends_with(b"'")
-        };
-        if is_plain && !is_declared && !finder.find_iter(&bytes).any(may_be_named) {
-            continue;
+            fallback = fallback.or(Some(agent));
         }
-        match read(project, file, &bytes) {
-            Ok(agent) if agent.name == name => return Ok(Some(agent)),
-            Ok(_) => {}
-            Err(error) => broken = broken.or(Some(error)),
-        }
+        Ok(fallback)
     }
-    let broken_config = side.diagnostics.into_iter().find(|error| error.code == "invalid-toml");
-    broken
-        .or(broken_config.filter(|_| !codex::table::BUILT_IN_AGENTS.contains(&name)))
-        .map_or(Ok(None), Err)
+
+    /// Codex loads a project's roles only if it is trusted, while the user's own hooks run anywhere.
+    fn surely_applies(&self, layer: &Project) -> bool {
+        let has_roles = |user: &&Project| user.agents_folder(Harness::Codex).exists();
+        let user = self.projects.last().filter(|user| user.is_global && !layer.is_global);
+        let Some(user) = user.filter(has_roles) else { return true };
+        let config = config_of(user).unwrap_or_default();
+        let level = |folder: &Path| {
+            config.tree.get("projects")?.get(folder.to_str()?)?.text_at("trust_level")
+        };
+        let root = layer.root.ancestors().find(|folder| folder.join(".git").exists());
+        level(&layer.root).or_else(|| level(root?)) == Some("trusted")
+    }
 }
 
-fn read(project: &Project, file: &AgentFile, bytes: &[u8]) -> Result<Agent, Diagnostic> {
-    let read =
-        file.surrounded(project, None, |around| Harness::Codex.read(Text::decode(bytes), around));
-    read.map(|document| document.agent).map_err(|unreadable| match unreadable.refusal {
-        Refusal::Fault(finding) => Diagnostic::at(&file.shown, &unreadable.text.body, finding),
-        Refusal::NotAnAgent => Diagnostic::error("not-an-agent", &file.shown, "it is not a role"),
-    })
+fn config_of(layer: &Project) -> Option<codex::Config> {
+    layer.codex_config(&layer.codex_config_path()).ok()?
+}
+
+fn role_files_in(layer: &Project) -> impl Iterator<Item = RoleFile<'_>> {
+    let Side { files, missing_roles, .. } = Side::of(layer, Harness::Codex);
+    let missing = |(path, table): (PathBuf, Declaration)| AgentFile {
+        shown: layer.show(&path),
+        path,
+        declaration: Some(Box::new(table)),
+        ..AgentFile::default()
+    };
+    let (declared, standalone): (Vec<_>, Vec<_>) =
+        files.into_iter().partition(|file| file.declaration.is_some());
+    let files =
+        declared.into_iter().chain(standalone).chain(missing_roles.into_iter().map(missing));
+    files.map(move |file| RoleFile::open(layer, file))
+}
+
+impl<'l> RoleFile<'l> {
+    fn open(layer: &'l Project, file: AgentFile) -> Self {
+        let bytes = file.read().map(|contents| contents.bytes);
+        let mut role = Self { name: String::new(), layer, file, bytes };
+        let plain = role.bytes.as_deref().ok().and_then(plain_name).map(str::to_owned);
+        role.name = plain.or_else(|| Some(role.parse().ok()?.agent.name)).unwrap_or_else(|| {
+            let AgentFile { declaration, path, .. } = &role.file;
+            let stem = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            declaration.as_ref().map_or_else(stem, |table| table.role.clone())
+        });
+        role
+    }
+
+    pub fn parse(&self) -> Result<Document, Diagnostic> {
+        let (text, shown) =
+            (Text::decode(self.bytes.as_ref().map_err(Clone::clone)?), &self.file.shown);
+        let read =
+            self.file.surrounded(self.layer, None, |around| Harness::Codex.read(text, around));
+        read.map_err(|unreadable| match unreadable.refusal {
+            Refusal::Fault(finding) => Diagnostic::at(shown, &unreadable.text.body, finding),
+            Refusal::NotAnAgent => Diagnostic::error("not-an-agent", shown, "it is not a role"),
+        })
+    }
+}
+
+/// The name, where it is written simply and before anything that spans lines. Parsing every role
+/// would take longer than a hook may.
+fn plain_name(bytes: &[u8]) -> Option<&str> {
+    for line in bytes.split(|&byte| byte == b'\n') {
+        let line = str::from_utf8(line).ok()?.trim_start();
+        if line.starts_with('[') || line.contains("\"\"\"") || line.contains("'''") {
+            return None;
+        }
+        if let Some(value) =
+            line.strip_prefix("name").and_then(|rest| rest.trim_start().strip_prefix('='))
+        {
+            let quote = value.trim_start().chars().next().filter(|c| matches!(c, '"' | '\''))?;
+            let (name, _) = value.trim_start()[1..].split_once(quote)?;
+            return Some(name.trim()).filter(|name| !name.is_empty() && !name.contains('\\'));
+        }
+    }
+    None
 }

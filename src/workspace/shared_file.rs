@@ -3,7 +3,7 @@
 use super::{FileChange, Project, files};
 use crate::report::{Diagnostic, Finding};
 use crate::secrets;
-use crate::syntax::text::Text;
+use crate::syntax::text::{Charset, Text};
 use crate::syntax::toml;
 use crate::syntax::tree::{Node, Patch, Step};
 use std::path::PathBuf;
@@ -36,6 +36,10 @@ impl SharedFile {
         Ok(Self { path, shown, old_bytes, body: old.body.clone(), old })
     }
 
+    pub fn has_byte_order_mark(&self) -> bool {
+        self.old.charset != Charset::Utf8
+    }
+
     pub fn error(&self, finding: Finding) -> Diagnostic {
         Diagnostic::at(&self.shown, &self.body, finding)
     }
@@ -64,7 +68,11 @@ impl SharedFile {
         Ok(())
     }
 
-    pub fn into_change(self) -> Option<FileChange> {
+    pub fn into_change(mut self) -> Option<FileChange> {
+        // A file keeps its lack of a final newline, so that removing undoes adding to the byte.
+        if self.old.body.ends_with(|last| last != '\n') && self.body.ends_with('\n') {
+            self.body.pop();
+        }
         let tree = toml::parse(&self.old.body).ok();
         let found = secrets::find(
             &self.old.body,

@@ -191,7 +191,12 @@ fn hooks(fit: &mut Fit, options: FitOptions) {
             None => "only command hooks without a literal secret cross over",
             Some(_) if !options.guard => "Codex ignores a role's hooks, and there is no guard",
             Some(_) => {
-                let detail = "run as project hooks; they see Codex's tools, so an edit is an apply_patch with no file_path";
+                let detail = "run as project hooks; an edit comes with its file_path and the patch, but no content or new_string";
+                if hook.event == "PreToolUse"
+                    && hook.matcher.as_deref().is_some_and(watches_reading)
+                {
+                    fit.widen("Codex reads files through its shell, which a hook on Read, Grep or Glob does not see");
+                }
                 fit.say(Topic::Hooks, Outcome::Approximated, detail);
                 fit.agent.hooks.push(hook);
                 continue;
@@ -203,6 +208,12 @@ fn hooks(fit: &mut Fit, options: FitOptions) {
             fit.widen("a PreToolUse hook, which may block calls, does not run");
         }
     }
+}
+
+fn watches_reading(matcher: &str) -> bool {
+    matcher
+        .split(|c: char| !c.is_alphanumeric())
+        .any(|tool| matches!(tool, "Read" | "Grep" | "Glob"))
 }
 
 fn skills(fit: &mut Fit, options: FitOptions) {
