@@ -5,4 +5,5 @@
 mod facts;
 #[path = "../support/finished.rs"]
 mod finished;
+mod guard;
 mod rig;

@@ -1,0 +1,119 @@
+//! The servers, hooks and skills that Codex ignores in a role.
+
+use serde_json::{Value, json};
+
+use super::{READER, assert_holds, converted, guarded, touch};
+use crate::rig::codex::Call;
+use crate::rig::{McpStub, isolated};
+
+fn hooks(events: &[(&str, &str, &str)]) -> String {
+    let mut hooks = json!({});
+    for (event, matcher, command) in events {
+        let group = json!({"matcher": matcher, "hooks": [{"type": "command", "command": command}]});
+        let groups = hooks.as_object_mut().unwrap().entry(*event).or_insert(json!([]));
+        groups.as_array_mut().unwrap().push(group);
+    }
+    format!("hooks: {hooks}\n")
+}
+
+#[test]
+fn only_its_owner_calls_an_agents_server() {
+    isolated(|| {
+        let server = McpStub::answering("pong");
+        let log = hooks(&[("PreToolUse", "mcp__team-docs__ping", "echo called >> mcp.log")]);
+        let keys = format!("{READER}mcpServers:\n  - team-docs: {}\n{log}", server.json());
+        let project = converted(&[("docs-writer", &keys), ("other", "")]);
+        let ping = |by| Call::mcp("team_docs", "ping", json!({"by": by}));
+        let resource =
+            Call::tool("read_mcp_resource", json!({"server": "team-docs", "uri": "a://b"}));
+
+        let main = guarded(&project).trust_hooks().run([
+            Call::spawn("docs-writer", [ping("owner")]),
+            Call::spawn("other", [ping("other"), resource]),
+            ping("main"),
+        ]);
+
+        assert_holds(&main.children[0].outputs[0], "pong");
+        for output in main.children[1].outputs.iter().chain(main.outputs.last()) {
+            assert_holds(output, "only for the agents that define it");
+        }
+        assert_eq!(server.calls(), [json!({"by": "owner"})]);
+        assert_eq!(project.read("mcp.log"), "called\n");
+    });
+}
+
+#[test]
+fn a_project_server_is_shared_within_each_agents_limits() {
+    isolated(|| {
+        let server = McpStub::answering("pong");
+        let project = converted(&[("reader", READER)]);
+        project.write(".mcp.json", json!({"mcpServers": {"team-docs": server.json()}}).to_string());
+        super::add_agent(&project, "listed", "tools: Read, mcp__team-docs__ping\n");
+        super::add_agent(&project, "barred", "disallowedTools: mcp__team-docs__ping\n");
+        project.agentgen(&["convert", "--to", "codex", "--allow-widening"]).success();
+        let ping = |by| Call::mcp("team_docs", "ping", json!({"by": by}));
+        let spawns = ["reader", "listed", "barred"].map(|role| Call::spawn(role, [ping(role)]));
+
+        guarded(&project).run(spawns.into_iter().chain([ping("main")]));
+
+        assert_eq!(server.calls(), [json!({"by": "listed"}), json!({"by": "main"})]);
+    });
+}
+
+#[test]
+fn an_agents_hooks_fire_for_it_alone_and_arrive_intact() {
+    isolated(|| {
+        let odd = "word='it'\\''s \"$HOME\" \\n `x`'\nprintf '%s\\n' \"$word\" >> \"$CLAUDE_PROJECT_DIR/odd.log\"";
+        let keys = hooks(&[
+            ("PreToolUse", "Bash", odd),
+            (
+                "PreToolUse",
+                "Edit|Write",
+                "grep -q 'file_path\":\"[^\"]*sub/secret' && exit 2; exit 0",
+            ),
+            ("PreToolUse", "Agent", r#"echo '{"continue": false, "stopReason": "work alone"}'"#),
+            ("PostToolUse", "Bash", "echo done >> post.log"),
+            ("Stop", "", "cat > stop.json"),
+        ]);
+        let project = converted(&[("hooked", &keys), ("other", "")]);
+        let calls = [
+            touch("a"),
+            Call::add_file("secret", "x"),
+            Call::add_file("open", "x"),
+            Call::spawn("other", []),
+        ];
+
+        let main = guarded(&project).in_dir("sub").trust_hooks().run([
+            Call::spawn("hooked", calls),
+            Call::spawn("other", [touch("b")]),
+            touch("c"),
+        ]);
+
+        assert_eq!(project.read("odd.log"), "it's \"$HOME\" \\n `x`\n");
+        assert_eq!(project.read("post.log"), "done\n");
+        assert!(project.exists("sub/open") && !project.exists("sub/secret"));
+        assert_holds(&main.children[0].outputs[3], "work alone");
+        let stop: Value = serde_json::from_str(&project.read("stop.json")).unwrap();
+        assert_eq!([&stop["hook_event_name"], &stop["agent_type"]], ["SubagentStop", "hooked"]);
+    });
+}
+
+#[test]
+fn skills_arrive_whole_from_either_folder() {
+    isolated(|| {
+        let project = converted(&[("skilled", "skills: [sums, long-form]\n"), ("other", "")]);
+        let long: String = (0..3000).map(|rule| format!("Rule {rule} applies.\n")).collect();
+        for (folder, name, body) in
+            [(".claude", "sums", "Carry the one."), (".agents", "long-form", &long)]
+        {
+            let text = format!("---\nname: {name}\ndescription: Helps.\n---\n{body}");
+            project.write(format!("{folder}/skills/{name}/SKILL.md"), text);
+        }
+
+        let children = guarded(&project).spawn_each(&["skilled", "other"]);
+
+        for body in ["Carry the one.", long.trim()] {
+            assert!(children[0].text.contains(body) && !children[1].text.contains(body));
+        }
+    });
+}
