@@ -17,7 +17,6 @@ pub struct AppServer {
 }
 
 impl AppServer {
-    /// Codex starts in `cwd`, where it could load a project's config but runs nothing of it.
     pub fn start(cwd: &Path) -> Result<Self, Diagnostic> {
         let mut command = Command::new("codex");
         command.arg("app-server").current_dir(cwd);

@@ -143,7 +143,8 @@ impl Status {
                 fault(
                     "hook-not-loaded",
                     &format!("Codex does not load a hook{said}"),
-                    "mend the file that holds it, and see that `features.hooks` is not false",
+                    "check its file and `features.hooks`; in a linked git worktree, Codex takes the \
+                     hooks of the main checkout",
                 ),
             ),
         ];

@@ -4,8 +4,12 @@
 mod finished;
 mod project;
 
+mod attest;
 mod convert;
+mod doctor;
 mod git;
+mod guard;
+mod hook;
 mod mapping;
 mod reading;
 mod restore;

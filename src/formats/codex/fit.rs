@@ -198,6 +198,9 @@ fn hooks(fit: &mut Fit, options: FitOptions) {
                     fit.widen("Codex reads files through its shell, which a hook on Read, Grep or Glob does not see");
                 }
                 fit.say(Topic::Hooks, Outcome::Approximated, detail);
+                if hook.event == "PreToolUse" {
+                    fit.shift_access(AccessChange::Guarded);
+                }
                 fit.agent.hooks.push(hook);
                 continue;
             }

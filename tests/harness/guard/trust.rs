@@ -147,6 +147,20 @@ fn codex_ignores_the_hooks_files_that_agentgen_refuses() {
 }
 
 #[test]
+fn a_linked_worktree_has_the_hooks_of_the_main_checkout() {
+    isolated(|| {
+        let project = converted(&[("reader", READER)]);
+        project.commit().git(&["worktree", "add", "--quiet", "linked"]);
+        let codex = guarded(&project).in_dir("linked");
+        assert_holds(&codex.spawn("reader", [touch("a")]).outputs[0], "only reads");
+
+        project.agentgen(&["guard", "uninstall"]).success();
+
+        assert_holds(&codex.agentgen(&["guard", "status"]).stderr, "the main checkout");
+    });
+}
+
+#[test]
 fn doctor_is_content_only_when_all_is_in_place() {
     isolated(|| {
         let project = converted(&[("reader", READER)]);

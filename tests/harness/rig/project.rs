@@ -56,7 +56,7 @@ impl Project {
         Finished::of(self.home.command(installed::agentgen()).current_dir(self.path()).args(args))
     }
 
-    fn git(&self, args: &[&str]) {
+    pub fn git(&self, args: &[&str]) {
         Finished::of(self.home.command("git").current_dir(self.path()).args(args)).success();
     }
 }
