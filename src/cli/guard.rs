@@ -65,7 +65,12 @@ fn status(session: &Session) -> Ran {
     let (ui, status) = (session.ui, Status::ask(&session.project)?);
     if ui.is_json() {
         let Status { project_trusted, hooks, diagnostics } = &status;
-        ui.json(&serde_json::json!({"version": 1, "project_trusted": project_trusted, "hooks": hooks, "diagnostics": diagnostics}));
+        ui.json(&serde_json::json!({
+            "version": 1,
+            "project_trusted": project_trusted,
+            "hooks": hooks,
+            "diagnostics": diagnostics,
+        }));
         return Ok(Exit::on(!diagnostics.is_empty()));
     }
     for hook in status.hooks.iter().filter(|_| !ui.quiet) {
@@ -127,7 +132,7 @@ fn edit(
         report.patch = dry_run.then(|| crate::report::diff::render(&changes, false).text);
     } else if dry_run {
         diff::print_patch(ui, &changes);
-    } else if !ui.quiet && !(changes.is_empty() && report.has_findings()) {
+    } else if !ui.quiet && (!changes.is_empty() || !report.has_findings()) {
         let changed = format!("Changed {}.", report.project_files.join(" and "));
         ui.out(&paragraph(if changes.is_empty() { "Nothing needed changing." } else { &changed }));
     }

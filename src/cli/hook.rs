@@ -52,7 +52,9 @@ pub fn run(ui: &Ui, command: Command) -> Ran {
             let text = role
                 .map(|agent| skills::preloaded(&agent.skills, &layers.projects))
                 .filter(|text| !text.is_empty());
-            text.map(|text| json!({"hookSpecificOutput": {"hookEventName": "SubagentStart", "additionalContext": text}}))
+            let output =
+                |text| json!({"hookEventName": "SubagentStart", "additionalContext": text});
+            text.map(|text| json!({"hookSpecificOutput": output(text)}))
         }
         Command::Run { agent, command } if call.agent_type.as_ref() == Some(&agent) => {
             let call = serde_json::from_slice(&input).map_err(|error| failed(&error))?;

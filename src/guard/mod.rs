@@ -8,6 +8,7 @@ pub mod hooks;
 mod hooks_file;
 mod hooks_table;
 mod install;
+mod mcp_call;
 pub mod policy;
 pub mod roles;
 pub mod rollout;

@@ -1,8 +1,9 @@
 //! Decides whether a tool call in Codex may go ahead.
 
+use super::mcp_call::McpCall;
 use super::roles::Layers;
 use super::{servers, shell};
-use crate::agent::{Agent, McpTool, Shell};
+use crate::agent::{Agent, Shell};
 use crate::config::Config;
 use crate::formats::codex::table::BUILT_IN_AGENTS;
 use crate::report::Diagnostic;
@@ -72,17 +73,12 @@ pub fn judge(call: &Call, layers: &Layers) -> Result<(), String> {
         return Ok(());
     }
     let role = call.agent_type.as_deref().map_or(Ok(None), |name| role_of(name, layers))?;
-    if let Some(tool) = mcp_tool(call) {
-        return judge_mcp(&tool, role.as_ref(), layers);
+    if let Some(mcp_call) = McpCall::of(call) {
+        return judge_mcp(&mcp_call, role.as_ref(), layers);
     }
     let Some(agent) = role.filter(|agent| agent.access.is_restricted()) else { return Ok(()) };
     let access = &agent.access;
-    let refuse = |what: &str| {
-        Err(format!(
-            "The agent `{}` may not {what}. Say in your answer what is needed instead.",
-            agent.name
-        ))
-    };
+    let refuse = |what: &str| refusal(&agent, what);
     let input = call.tool_input["command"].as_str();
     match (tool, access.shell) {
         ("Bash", Shell::Full) => Ok(()),
@@ -134,49 +130,33 @@ fn touches_limits(patch: &str) -> bool {
     files.into_iter().any(|line| guarded.iter().any(|name| line.contains(name)))
 }
 
-/// The call as `server__tool`, in the spelling that Codex gives names.
-fn mcp_tool(call: &Call) -> Option<String> {
-    let by_input = || {
-        call.tool_input["server"]
-            .as_str()
-            .filter(|_| call.tool_name.contains("_mcp_resource"))
-            .map(|s| format!("{s}__"))
-    };
-    call.tool_name
-        .strip_prefix("mcp__")
-        .map(str::to_owned)
-        .or_else(by_input)
-        .map(|name| plain(&name))
-}
-
+/// A name with `_` for its punctuation, as Codex spells those of tools.
 pub(super) fn plain(name: &str) -> String {
     name.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
 }
 
-fn judge_mcp(call: &str, agent: Option<&Agent>, layers: &Layers) -> Result<(), String> {
-    let tool_of = |server: &str| call.strip_prefix(&plain(server))?.strip_prefix("__");
-    let owns = agent
-        .is_some_and(|agent| agent.servers.iter().any(|server| tool_of(&server.name).is_some()));
+fn judge_mcp(call: &McpCall, agent: Option<&Agent>, layers: &Layers) -> Result<(), String> {
+    let owns = agent.is_some_and(|agent| agent.servers.iter().any(|own| call.is(&own.name, None)));
     for config in layers.configs().filter(|_| !owns) {
-        if let Some(server) = servers::reserved(&config).find(|server| tool_of(server).is_some()) {
-            return Err(format!(
-                "The MCP server {server} is only for the agents that define it. Leave this to one of them."
-            ));
+        if let Some(server) = servers::reserved(&config).find(|server| call.may_be(server, None)) {
+            return Err(match call.is(server, None) {
+                true => format!("The MCP server {server} is only for the agents that define it."),
+                false => {
+                    format!("Codex has respelt the MCP server {server}. Ask the user to rename it.")
+                }
+            });
         }
     }
     let Some(agent) = agent else { return Ok(()) };
     let mcp = &agent.access.mcp;
-    let names = |rule: &McpTool| {
-        tool_of(&rule.server)
-            .is_some_and(|tool| rule.tool.as_ref().is_none_or(|named| plain(named) == tool))
-    };
-    let is_narrowed = mcp.allow.iter().any(|rule| tool_of(&rule.server).is_some());
-    let is_granted = mcp.allow.iter().any(names) || (!is_narrowed && (owns || mcp.inherits));
-    match is_granted && !mcp.deny.iter().any(names) {
-        true => Ok(()),
-        false => Err(format!(
-            "The agent `{}` may not call mcp__{call}. Say in your answer what is needed instead.",
-            agent.name
-        )),
-    }
+    let is_narrowed = mcp.allow.iter().any(|rule| call.may_be(&rule.server, None));
+    let is_granted = mcp.allow.iter().any(|rule| call.is(&rule.server, rule.tool.as_deref()))
+        || (!is_narrowed && (owns || mcp.inherits));
+    let is_denied = mcp.deny.iter().any(|rule| call.may_be(&rule.server, rule.tool.as_deref()));
+    if is_granted && !is_denied { Ok(()) } else { refusal(agent, "call this MCP tool") }
+}
+
+fn refusal(agent: &Agent, what: &str) -> Result<(), String> {
+    let name = &agent.name;
+    Err(format!("The agent `{name}` may not {what}. Say in your answer what is needed instead."))
 }

@@ -4,6 +4,7 @@ use super::app_server::AppServer;
 use super::entries::{Entry, Kind};
 use super::hooks::Hooks;
 use super::roles::Layers;
+use super::servers;
 use crate::report::Diagnostic;
 use crate::syntax::tree::Patch;
 use crate::workspace::{Project, SharedFile};
@@ -167,7 +168,10 @@ impl Status {
 
 fn needs_guard(project: &Project) -> bool {
     let own = Layers { cwd: project.root.clone(), projects: vec![project.clone()] };
-    own.role_files().any(|file| file.parse().is_ok_and(|role| role.agent.access.is_restricted()))
+    own.configs().any(|config| servers::reserved(&config).next().is_some())
+        || own
+            .role_files()
+            .any(|file| file.parse().is_ok_and(|role| role.agent.access.is_restricted()))
 }
 
 fn standing(entry: &Entry, loaded: &[&Value]) -> Option<Standing> {

@@ -43,6 +43,23 @@ fn only_its_owner_calls_an_agents_server() {
 }
 
 #[test]
+fn a_server_that_codex_renames_stays_reserved() {
+    isolated(|| {
+        let server = McpStub::answering("pong");
+        let project =
+            converted(&[("owner", &format!("mcpServers:\n  - a-b: {}\n", server.json()))]);
+        let codex = guarded(&project).config(&server.toml("a_b"));
+        let tools = codex.run([]).tools;
+
+        let renamed = tools.iter().filter(|tool| tool.starts_with("mcp__a_b_"));
+        let main = codex.run(renamed.map(|tool| Call::tool(tool, json!({}))));
+
+        assert_holds(&main.outputs[1], "rename it");
+        assert!(server.calls().is_empty());
+    });
+}
+
+#[test]
 fn a_project_server_is_shared_within_each_agents_limits() {
     isolated(|| {
         let server = McpStub::answering("pong");

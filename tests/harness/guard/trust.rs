@@ -1,6 +1,7 @@
 //! `guard status`, `guard trust` and `doctor`, and what becomes of other hooks' trust.
 
 use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
 
 use serde_json::{Value, json};
 
@@ -50,6 +51,29 @@ fn trust_is_recorded_for_the_constant_entries_alone() {
         codex.spawn("reader", [Call::shell("ls")]);
         assert!(!project.exists("own") && !project.exists("foreign"));
         codex.trust_hooks().agentgen(&["guard", "status"]).success();
+    });
+}
+
+#[test]
+fn trust_replaces_a_stale_hash_in_a_private_linked_config_and_enables_nothing() {
+    isolated(|| {
+        let project = converted(&[("reader", READER)]);
+        let codex = guarded(&project);
+        let (link, real) = (codex.codex_home().join("config.toml"), project.path().join("dotfile"));
+        let trusted = fs::read_to_string(&link).unwrap();
+        fs::write(&real, trusted.replace("sha256:", "sha256:0")).unwrap();
+        fs::set_permissions(&real, fs::Permissions::from_mode(0o600)).unwrap();
+        fs::remove_file(&link).and_then(|()| symlink(&real, &link)).unwrap();
+        assert_eq!(states(&codex), ["guard untrusted"]);
+
+        codex.agentgen(&["guard", "trust"]).success();
+
+        assert_eq!(project.read("dotfile"), trusted);
+        assert!(link.is_symlink());
+        assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+        fs::write(&real, trusted + "enabled = false\n").unwrap();
+        assert_eq!(codex.agentgen(&["guard", "trust"]).code, Some(1));
+        assert_eq!(states(&codex), ["guard disabled"]);
     });
 }
 
