@@ -43,7 +43,9 @@ pub fn run(ui: &Ui, command: Command) -> Ran {
         Command::Route => route::answer(&call, &Layers::at(&cwd)),
         Command::ReadingShell => {
             let project = std::env::var_os("CLAUDE_PROJECT_DIR").map_or(cwd, Into::into);
-            let verdict = policy::judge_command(call.tool_input["command"].as_str(), &project);
+            let verdict = policy::judge_command(call.tool_input["command"].as_str(), || {
+                Project::find(&project)
+            });
             verdict.err().map(|reason| policy::denial(&reason))
         }
         Command::Skills => {

@@ -10,7 +10,6 @@ use crate::report::Diagnostic;
 use crate::workspace::Project;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use std::path::Path;
 
 /// What a hook is told. On the main thread there is no `agent_type`.
 #[derive(Debug, Default, Deserialize)]
@@ -82,7 +81,7 @@ pub fn judge(call: &Call, layers: &Layers) -> Result<(), String> {
     let input = call.tool_input["command"].as_str();
     match (tool, access.shell) {
         ("Bash", Shell::Full) => Ok(()),
-        ("Bash", Shell::Reading) => judge_command(input, &layers.cwd),
+        ("Bash", Shell::Reading) => judge_command(input, || layers.config_owner()),
         ("Bash", Shell::None) => refuse("use the shell"),
         ("apply_patch", _) if !access.edit => refuse("edit files"),
         ("apply_patch", _) if input.is_none_or(touches_limits) => {
@@ -111,12 +110,15 @@ fn role_of(name: &str, layers: &Layers) -> Result<Option<Agent>, String> {
 }
 
 /// Judges a command for a shell that may only read.
-pub fn judge_command(command: Option<&str>, cwd: &Path) -> Result<(), String> {
+pub fn judge_command(
+    command: Option<&str>,
+    project: impl FnOnce() -> Project,
+) -> Result<(), String> {
     let command = command.ok_or("The call holds no command that could be checked.")?;
     // The config is read only for a command that needs its list.
     shell::check(command, &[])
         .or_else(|denial| {
-            let config = Config::load(&Project::find(cwd)).ok();
+            let config = Config::load(&project()).ok();
             config.map_or(Err(denial), |config| shell::check(command, &config.guard.allow))
         })
         .map_err(|denial| denial.to_string())

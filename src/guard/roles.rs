@@ -58,12 +58,20 @@ impl Layers {
         Ok(fallback)
     }
 
+    /// Whose `agentgen.toml` counts. An untrusted project's must not widen the user's own agents.
+    pub fn config_owner(&self) -> Project {
+        let project = Project::find(&self.cwd);
+        Project::global(&self.cwd).filter(|_| !self.surely_applies(&project)).unwrap_or(project)
+    }
+
     /// Codex loads a project's roles only if it is trusted, while the user's own hooks run anywhere.
     fn surely_applies(&self, layer: &Project) -> bool {
-        let has_roles = |user: &&Project| user.agents_folder(Harness::Codex).exists();
         let user = self.projects.last().filter(|user| user.is_global && !layer.is_global);
-        let Some(user) = user.filter(has_roles) else { return true };
+        let Some(user) = user else { return true };
         let config = config_of(user).unwrap_or_default();
+        if config.declarations().is_empty() && !user.agents_folder(Harness::Codex).exists() {
+            return true;
+        }
         let level = |folder: &Path| {
             config.tree.get("projects")?.get(folder.to_str()?)?.text_at("trust_level")
         };

@@ -50,6 +50,22 @@ fn each_limit_denies_its_own_tools() {
 }
 
 #[test]
+fn only_a_trusted_project_extends_the_reading_shell_of_the_users_own_agent() {
+    let project = Project::new();
+    project.codex("reader", READ_ONLY).write("agentgen.toml", "[guard]\nallow = ['make']\n");
+    let make = || answer(&project, "codex", &call("reader", "Bash", json!({"command": "make"})));
+    assert_eq!(make(), Value::Null);
+
+    let user = project.home().join(".codex");
+    write_file(&user.join("agents/reader.toml"), project.read(".codex/agents/reader.toml"));
+    assert_eq!(make()["permissionDecision"], "deny");
+
+    let root = json!(project.path("").canonicalize().unwrap());
+    write_file(&user.join("config.toml"), format!("projects.{root}.trust_level = 'trusted'"));
+    assert_eq!(make(), Value::Null);
+}
+
+#[test]
 fn a_role_is_found_however_its_name_is_written() {
     let touch = call("a-b", "Bash", json!({"command": "touch a"}));
     for name in [
