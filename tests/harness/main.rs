@@ -7,4 +7,5 @@ mod corpus;
 mod facts;
 #[path = "../support/finished.rs"]
 mod finished;
+mod guard;
 mod rig;
