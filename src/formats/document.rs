@@ -61,6 +61,8 @@ pub enum Topic {
     Skills,
     /// Means nothing outside its own format, for this reason.
     Unshared(&'static str),
+    /// Has no effect in the container that it was read from, and so is given none elsewhere.
+    Withheld(&'static str),
 }
 
 impl Document {

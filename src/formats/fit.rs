@@ -55,6 +55,8 @@ pub struct Fit {
     /// What a widened agent may do that it could not.
     pub widenings: Vec<Cow<'static, str>>,
     verdicts: Vec<(Topic, Outcome, Cow<'static, str>)>,
+    /// For single keys, by where they start. They beat the verdict on the key's topic.
+    rulings: Vec<(usize, Outcome, Cow<'static, str>)>,
     added: Vec<FieldReport>,
 }
 
@@ -68,6 +70,7 @@ impl Fit {
             access: AccessChange::Same,
             widenings: Vec::new(),
             verdicts: verdicts.into(),
+            rulings: Vec::new(),
             added: Vec::new(),
         }
     }
@@ -88,6 +91,16 @@ impl Fit {
         }
     }
 
+    /// Records the outcome of one key, for a target that knows the source's own keys.
+    pub fn rule(
+        &mut self,
+        field: &SourceField,
+        outcome: Outcome,
+        detail: impl Into<Cow<'static, str>>,
+    ) {
+        self.rulings.push((field.span.start, outcome, detail.into()));
+    }
+
     /// Records a field that the source lacks and the target needs.
     pub fn add(&mut self, key: &'static str, detail: &'static str) {
         self.added.push(FieldReport {
@@ -96,6 +109,12 @@ impl Fit {
             line: None,
             detail: detail.into(),
         });
+    }
+
+    /// Records the loss of something that the source has without any key that says so.
+    pub fn lose(&mut self, what: &'static str, detail: String) {
+        let (field, detail) = (what.into(), detail.into());
+        self.added.push(FieldReport { field, outcome: Outcome::Dropped, line: None, detail });
     }
 
     pub fn shift_access(&mut self, change: AccessChange) {
@@ -187,9 +206,12 @@ impl Fit {
     ) -> Vec<FieldReport> {
         let mut reports = Vec::with_capacity(fields.len() + self.added.len());
         for field in fields {
-            let (outcome, detail) = match field.topic {
-                Topic::Unshared(reason) => (Outcome::Carried, reason.into()),
-                topic => match self.verdicts.iter().find(|(known, ..)| *known == topic) {
+            let ruling = self.rulings.iter().rfind(|(start, ..)| *start == field.span.start);
+            let (outcome, detail) = match (field.topic, ruling) {
+                (Topic::Withheld(reason), _) => (Outcome::Dropped, reason.into()),
+                (_, Some((_, outcome, detail))) => (*outcome, detail.clone()),
+                (Topic::Unshared(reason), _) => (Outcome::Carried, reason.into()),
+                (topic, _) => match self.verdicts.iter().find(|(known, ..)| *known == topic) {
                     Some((_, outcome, detail)) => (*outcome, detail.clone()),
                     None => (Outcome::Carried, "has no counterpart".into()),
                 },

@@ -48,11 +48,16 @@ static CODEX: LazyLock<Searcher> = LazyLock::new(|| Searcher::new(codex::table::
 
 /// A note for each mention of the document's own harness's files and tools.
 pub fn of_own_harness(document: &Document) -> Vec<Finding> {
+    foreign_to(document, &document.harness.other())
+}
+
+/// The same, for an agent that goes to the program `other`.
+pub fn foreign_to(document: &Document, other: &dyn std::fmt::Display) -> Vec<Finding> {
     let Some(prompt) = document.texts[2].clone() else { return Vec::new() };
     let text = &document.text.body[prompt.clone()];
-    let (searcher, other) = match document.harness {
-        Harness::Claude => (&*CLAUDE, Harness::Codex),
-        Harness::Codex => (&*CODEX, Harness::Claude),
+    let searcher = match document.harness {
+        Harness::Claude => &*CLAUDE,
+        Harness::Codex => &*CODEX,
     };
     let mention = |mut span: Span| {
         let is_path = text[span.clone()].ends_with('/');

@@ -1,13 +1,20 @@
 //! A folder for each format. Text in, text out: a format knows the model, never another format.
 
 pub mod claude;
+mod claude_json;
+mod claude_plugin;
 pub mod codex;
 mod document;
 mod fit;
 pub mod mentions;
+mod omnicore;
+mod registry;
+pub mod seal;
+pub mod team;
 
 pub use document::{Document, SourceField, Topic, Unreadable};
 pub use fit::{Fit, FitOptions, ModelChoice, NameStyle};
+pub use registry::Format;
 
 use crate::agent::{Agent, Field, Harness};
 use crate::report::Finding;

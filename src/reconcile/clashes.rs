@@ -18,7 +18,7 @@ pub(super) fn check(settled: &mut [Settled]) {
         claims()
             .map(|(index, (harness, name, path))| ((harness, name), (index, harness, name, path))),
     ) {
-        let (_, harness, name, _) = group[0];
+        let (_, _, name, _) = group[0];
         // A file that is only planned is named by its source.
         let file = |&(index, _, _, path): &(usize, _, _, &String)| match &settled[index].report {
             Some(report) if report.action == Action::Created => report.source.clone(),
@@ -26,7 +26,7 @@ pub(super) fn check(settled: &mut [Settled]) {
         };
         let files: Vec<_> = group.iter().map(file).collect();
         let message = format!(
-            "it shares the name `{name}` with {}, and {harness} would load only one",
+            "it shares the name `{name}` with {}, and only one would be loaded",
             files[1..].join(" and ")
         );
         errors.push((

@@ -203,6 +203,15 @@ pub(super) fn literals(text: &str, known: Option<&[Secret]>) -> Vec<String> {
     found.into_iter().map(|secret| text[secret.span].to_owned()).collect()
 }
 
+/// What reading a source found, and its literal secrets.
+pub(super) fn warnings(document: &Document) -> impl Iterator<Item = Finding> {
+    let secrets = document.secrets.iter().map(|secret| {
+        Finding::warning("literal-secret", secret.span.clone(), "this literal secret is not copied")
+            .help("move it to an environment variable")
+    });
+    document.findings.iter().cloned().chain(secrets)
+}
+
 impl Run<'_> {
     /// The warnings and notes about a source that is being converted to `target`.
     pub(super) fn remarks(
@@ -211,20 +220,7 @@ impl Run<'_> {
         document: &Document,
         target: &Agent,
     ) -> Vec<Diagnostic> {
-        let secrets = document.secrets.iter().map(|secret| {
-            Finding::warning(
-                "literal-secret",
-                secret.span.clone(),
-                "this literal secret is not copied",
-            )
-            .help("move it to an environment variable")
-        });
-        let findings = document
-            .findings
-            .iter()
-            .cloned()
-            .chain(secrets)
-            .chain(mentions::of_own_harness(document));
+        let findings = warnings(document).chain(mentions::of_own_harness(document));
         let mut remarks = document.locate(&source.file.shown, findings);
         if self.job.options.plain {
             let message = |needed| format!("the converted agent still needs {needed}");

@@ -8,6 +8,7 @@ pub mod history;
 mod pairing;
 mod settle;
 mod shared;
+pub mod team;
 mod update;
 
 use crate::agent::{Field, Harness};

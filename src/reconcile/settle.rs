@@ -121,7 +121,7 @@ impl Run<'_> {
     }
 
     /// What is to be said of files that the run is not about, or cannot read.
-    fn unless_usable(&self, files: &[&Opened]) -> Option<Settled> {
+    pub(super) fn unless_usable(&self, files: &[&Opened]) -> Option<Settled> {
         let is_selected = self.is_selected(files[0]);
         let state = match () {
             () if !is_selected => None,

@@ -1,5 +1,6 @@
 //! Adds members to JSON text and takes them out again, so that removing undoes adding to the byte.
 
+use super::tree::{Entry, Kind, Node};
 use super::{Span, SyntaxError, line_start, replaced};
 use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
@@ -12,6 +13,36 @@ pub fn parse(text: &str) -> Result<Value, SyntaxError> {
         let offset = (line + error.column().saturating_sub(1)).min(text.len());
         SyntaxError { offset, message: error.to_string(), over_limit: false }
     })
+}
+
+/// The same, with positions and with every duplicate key.
+pub fn parse_tree(text: &str) -> Result<Node, SyntaxError> {
+    parse(text)?;
+    let root = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default()).map_err(
+        |error| SyntaxError {
+            offset: error.range().start,
+            message: error.kind().to_string(),
+            over_limit: false,
+        },
+    )?;
+    Ok(root.value.map(|value| node(text, &value)).unwrap_or_default())
+}
+
+fn node(text: &str, value: &ast::Value) -> Node {
+    let entry = |property: &ast::ObjectProp| Entry {
+        key: property.name.as_str().to_owned(),
+        key_span: property.name.start()..property.name.end(),
+        value: node(text, &property.value),
+    };
+    let span = value.start()..value.end();
+    let kind = match value {
+        ast::Value::Object(object) => Kind::Map(object.properties.iter().map(entry).collect()),
+        ast::Value::Array(list) => {
+            Kind::List(list.elements.iter().map(|v| node(text, v)).collect())
+        }
+        _ => Node::from(&parse(&text[span.clone()]).unwrap_or_default()).kind,
+    };
+    Node { span, kind, ..Node::default() }
 }
 
 /// An object or an array in a text.

@@ -4,7 +4,7 @@ use super::Project;
 use super::files::{self, Contents, with_slashes};
 use crate::agent::Harness;
 use crate::formats::codex::Declaration;
-use crate::formats::{Refusal, Surroundings};
+use crate::formats::{Refusal, SourceField, Surroundings};
 use crate::link::{self, Linked};
 use crate::report::Diagnostic;
 use crate::syntax::tree::Node;
@@ -23,6 +23,8 @@ pub struct AgentFile {
     /// Its bytes, where they are not in a file: standard input, or a role that is only a table.
     pub bytes: Option<Vec<u8>>,
     pub selection: Selection,
+    /// Keys of an agent from a container that are not in `bytes`, and still belong in the report.
+    pub withheld: Vec<SourceField>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -112,7 +114,10 @@ impl AgentFile {
         match self
             .surrounded(project, servers, |around| link::read(harness, &contents.bytes, around))
         {
-            Ok(linked) => Ok(Some(Loaded { linked, contents })),
+            Ok(mut linked) => {
+                linked.document.fields.extend_from_slice(&self.withheld);
+                Ok(Some(Loaded { linked, contents }))
+            }
             Err(unreadable) => match unreadable.refusal {
                 Refusal::Fault(finding) if finding.code == "missing-field" && self.is_readme() => {
                     Ok(None)

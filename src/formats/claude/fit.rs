@@ -19,7 +19,7 @@ pub fn fit(agent: &Agent, options: FitOptions) -> Fit {
     fit
 }
 
-fn name(name: &str, style: NameStyle) -> String {
+pub fn name(name: &str, style: NameStyle) -> String {
     let styled = match style {
         NameStyle::Keep => name.to_owned(),
         NameStyle::Native => name.to_lowercase().replace(['_', ' '], "-"),

@@ -1,5 +1,6 @@
 //! Claude Code's agent files: Markdown with YAML frontmatter.
 
+pub mod container;
 mod edit;
 mod fit;
 pub mod frontmatter;
@@ -8,6 +9,7 @@ mod read;
 mod recover;
 mod repair;
 pub mod servers;
+pub mod strict;
 pub mod table;
 pub mod tools;
 mod write;

@@ -52,6 +52,13 @@ pub const MEMORY_SCOPES: &[&str] = &["user", "project", "local"];
 /// The events that fire in a subagent.
 pub const AGENT_HOOK_EVENTS: &[&str] = &["PreToolUse", "PostToolUse", "Stop", "SubagentStop"];
 
+/// The events that can concern an agent, as a subagent or as the main thread.
+#[rustfmt::skip]
+pub const HOOK_EVENTS: &[&str] = &[
+    "PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure", "Stop", "SubagentStart",
+    "SubagentStop", "SessionStart", "SessionEnd", "UserPromptSubmit", "Notification", "PreCompact",
+];
+
 /// The events that people can expect to run a command. Claude Code skips keys that are not events.
 pub fn may_be_hook_event(key: &str) -> bool {
     key.starts_with(|c: char| c.is_ascii_uppercase())

@@ -1,0 +1,77 @@
+//! From the JSON to agents, each key with its line.
+
+use super::{IGNORED, LIST_KEYS, SEAL_KEY};
+use crate::formats::claude::table;
+use crate::formats::team::{Container, Key, Standing, Unpacked, Unpacking};
+use crate::report::{Diagnostic, Finding};
+use crate::syntax::text::Text;
+use crate::syntax::tree::{Entry, Node};
+use crate::syntax::{LineIndex, json};
+use crate::workspace::{files, stem_for};
+
+const SHAPE: &str = r#"write {"NAME": {"description": "…", "prompt": "…"}}"#;
+
+pub fn read(container: &Container) -> Result<Vec<Unpacking>, Diagnostic> {
+    let shown = container.project.show(container.path);
+    let text = match container.stdin {
+        Some(bytes) => Text::decode(bytes),
+        None => files::read_text(container.path, &shown)?.ok_or_else(|| {
+            Diagnostic::error("unreadable", &shown, "it does not exist").help("name the JSON file")
+        })?,
+    };
+    // The team is often on one line, where a snippet could show another agent's secret.
+    let locate =
+        |finding| Diagnostic { snippet: None, ..Diagnostic::at(&shown, &text.body, finding) };
+    let tree = json::parse_tree(&text.body)
+        .map_err(|error| locate(Finding::syntax("invalid-json", error)))?;
+    if !tree.is_map() {
+        let message = format!("the team must be an object, but is {}", tree.type_name());
+        return Err(locate(Finding::error("wrong-type", tree.span, message).help(SHAPE)));
+    }
+    let lines = LineIndex::new(&text.body);
+    let unpack = |entry| {
+        Ok(Unpacked { path: container.path.into(), ..agent(entry, &lines).map_err(locate)? })
+    };
+    Ok(tree.entries().iter().map(unpack).collect())
+}
+
+fn agent(entry: &Entry, lines: &LineIndex) -> Result<Unpacked, Finding> {
+    required(entry, "description")?;
+    let prompt = required(entry, "prompt")?;
+    let key = |name: &str, entry: &Entry, value, standing| Key {
+        name: name.to_owned(),
+        value,
+        line: lines.line(entry.key_span.start),
+        standing,
+    };
+    let mut keys = vec![key("name", entry, entry.key.as_str().into(), Standing::Honoured)];
+    for setting in entry.value.entries() {
+        let (name, value) = (setting.key.as_str(), &setting.value);
+        if LIST_KEYS.contains(&name) && !value.is_list() {
+            let message = format!("`{name}` must be an array, or Claude Code refuses the team");
+            return Err(Finding::error("wrong-type", setting.key_span.clone(), message)
+                .help(format!("write \"{name}\": [\"…\"]")));
+        }
+        let standing = match name {
+            "prompt" | SEAL_KEY => continue,
+            "name" => Standing::Ignored(IGNORED),
+            _ if table::KEYS.iter().any(|(known, _)| *known == name) => Standing::Honoured,
+            _ => Standing::Ignored(IGNORED),
+        };
+        keys.push(key(name, setting, value.to_value(), standing));
+    }
+    Ok(Unpacked {
+        stem: stem_for(&entry.key),
+        keys,
+        prompt: prompt.text().unwrap_or_default().to_owned(),
+        prompt_line: lines.line(prompt.span.start),
+        ..Unpacked::default()
+    })
+}
+
+fn required<'t>(agent: &'t Entry, key: &str) -> Result<&'t Node, Finding> {
+    agent.value.get(key).filter(|value| value.text().is_some()).ok_or_else(|| {
+        let message = format!("`{}` needs a `{key}` that is text", agent.key);
+        Finding::error("missing-field", agent.key_span.clone(), message).help(SHAPE)
+    })
+}

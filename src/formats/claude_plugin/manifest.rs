@@ -1,0 +1,33 @@
+//! `.claude-plugin/plugin.json`
+
+use super::AGENTS_FOLDER;
+use crate::formats::team::Target;
+use crate::report::{Diagnostic, Finding};
+use crate::syntax::json;
+use crate::syntax::tree::Node;
+use serde_json::json;
+
+pub fn write(target: &Target) -> String {
+    let description = format!("The agents of {}", target.name);
+    format!("{:#}\n", json!({"name": target.name, "version": "0.1.0", "description": description}))
+}
+
+pub fn parse(text: &str, shown: &str) -> Result<Node, Diagnostic> {
+    json::parse_tree(text)
+        .map_err(|error| Diagnostic::at(shown, text, Finding::syntax("invalid-json", error)))
+}
+
+pub fn check(text: &str, shown: &str) -> Result<String, Diagnostic> {
+    let tree = parse(text, shown)?;
+    let finding = match (tree.entry("agents"), tree.text_at("name")) {
+        (None, Some(name)) => return Ok(name.to_owned()),
+        (None, None) => Finding::error("missing-field", 0..0, "the plugin has no name")
+            .help("add \"name\": \"…\""),
+        (Some(list), _) => {
+            let message = format!("this list replaces the scan of {AGENTS_FOLDER}/");
+            Finding::error("invalid-manifest", list.key_span.clone(), message)
+                .help("remove it so that new agents load, or pass another --out")
+        }
+    };
+    Err(Diagnostic::at(shown, text, finding))
+}

@@ -1,0 +1,110 @@
+//! Presents a container's agents as Claude Code files in memory, so that every target takes them,
+//! and afterwards points the report at the real files and lines.
+
+use crate::agent::Harness;
+use crate::formats::team::{Container, Key, Reader, Standing, Unpacked};
+use crate::report::{AccessChange, Action, Diagnostic, Report};
+use crate::workspace::{AgentFile, Project, Selection, Side};
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+#[derive(Default)]
+pub struct Unpacking {
+    /// By the stand-in's name in messages.
+    origins: HashMap<String, Origin>,
+}
+
+struct Origin {
+    shown: String,
+    /// The real line of each line of the stand-in.
+    lines: Vec<usize>,
+    keys: Vec<Key>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Unpacking {
+    pub fn read(reader: &Reader, containers: &[Container]) -> (Self, Side) {
+        let (mut unpacking, mut side) =
+            (Self::default(), Side::empty(Harness::Claude, PathBuf::new()));
+        for container in containers {
+            for agent in (reader.read)(container).unwrap_or_else(|error| vec![Err(error)]) {
+                match agent {
+                    Ok(agent) => side.files.push(unpacking.stand_in(agent, container.project)),
+                    Err(error) => side.diagnostics.push(error),
+                }
+            }
+        }
+        (unpacking, side)
+    }
+
+    fn stand_in(&mut self, mut agent: Unpacked, project: &Project) -> AgentFile {
+        let shown = project.show(&agent.path);
+        agent.suit_a_file(&shown);
+        let (text, lines) = agent.to_file();
+        // Agents that share a file are told apart by their line, and those on one line by number.
+        let mut name = shown.clone();
+        if !agent.prompt_has_lines {
+            name = format!("{shown}:{}", lines[0]);
+            if self.origins.contains_key(&name) {
+                name = format!("{name} (agent {})", self.origins.len() + 1);
+            }
+        }
+        let file = AgentFile {
+            shown: name.clone(),
+            link_path: project.link_path(&agent.path),
+            path: agent.path,
+            stem: agent.stem,
+            bytes: Some(text.into_bytes()),
+            selection: Selection::Found,
+            withheld: agent.keys.iter().filter_map(Key::withheld).collect(),
+            ..AgentFile::default()
+        };
+        self.origins.insert(
+            name,
+            Origin { shown, lines, keys: agent.keys, diagnostics: agent.diagnostics },
+        );
+        file
+    }
+
+    pub fn relocate(self, report: &mut Report) {
+        for agent in &mut report.agents {
+            let Some(origin) = self.origins.get(&agent.source) else { continue };
+            agent.source.clone_from(&origin.shown);
+            for field in &mut agent.fields {
+                let withheld = || {
+                    origin
+                        .keys
+                        .iter()
+                        .rfind(|key| key.name == field.field && key.withheld().is_some())
+                };
+                field.line =
+                    field.line.map(|line| origin.line(line)).or_else(|| Some(withheld()?.line));
+            }
+            for key in origin.keys.iter().filter(|_| agent.action < Action::Conflict) {
+                let what = format!("its `{}`, which had no effect in the source,", key.name);
+                match key.standing {
+                    Standing::HeldBack => agent.held_back.push(what),
+                    Standing::Granted => {
+                        agent.access = AccessChange::Widened;
+                        agent.widenings.push(format!("{what} is given one").into());
+                    }
+                    _ => {}
+                }
+            }
+        }
+        for diagnostic in &mut report.diagnostics {
+            let Some(origin) = self.origins.get(&diagnostic.path) else { continue };
+            diagnostic.path.clone_from(&origin.shown);
+            diagnostic.line = Some(origin.line(diagnostic.line.unwrap_or(1)));
+            (diagnostic.column, diagnostic.snippet) = (None, None);
+        }
+        report.diagnostics.extend(self.origins.into_values().flat_map(|origin| origin.diagnostics));
+        report.sort();
+    }
+}
+
+impl Origin {
+    fn line(&self, in_stand_in: usize) -> usize {
+        self.lines[(in_stand_in - 1).min(self.lines.len() - 1)]
+    }
+}
