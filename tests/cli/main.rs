@@ -4,4 +4,7 @@
 mod finished;
 mod project;
 
+mod claude_json;
+mod claude_plugin;
 mod convert;
+mod omnicore;

@@ -2,7 +2,10 @@
 //!
 //! Run them with `cargo test --test harness`; `.ci/run` installs what they need.
 
+mod claude_json;
+mod claude_plugin;
 mod facts;
 #[path = "../support/finished.rs"]
 mod finished;
+mod omnicore;
 mod rig;

@@ -132,8 +132,8 @@ fn own_servers(node: &Node, document: &Document) -> Kept {
         };
         let name = &server.name;
         let has_secret = holds_secret(item, document)
-            || server.transport == Transport::Secret
-            || server.caveats.iter().any(|caveat| caveat.contains("secret"));
+            || has_secret_setting(item)
+            || server.transport == Transport::Secret;
         match item.get(name) {
             None => items.push(name.as_str().into()),
             Some(_) if has_secret && server.is_portable() && server.origin == Origin::Inline => {
@@ -144,7 +144,10 @@ fn own_servers(node: &Node, document: &Document) -> Kept {
                 kept.lose(format!("{name}: no variable can stand in for its secret"));
             }
             Some(definition) => {
-                let mut definition = kept.typed(definition, name, is_server_key);
+                let mut definition = match definition.text_at("type") {
+                    None | Some("stdio") => kept.typed(definition, name, is_stdio_key),
+                    Some(_) => kept.typed(definition, name, is_remote_key),
+                };
                 if definition["type"] == "streamable-http" {
                     definition["type"] = "http".into();
                 }
@@ -158,11 +161,26 @@ fn own_servers(node: &Node, document: &Document) -> Kept {
     Kept { value: (!items.is_empty()).then(|| items.into()), ..kept }
 }
 
-fn is_server_key(key: &str, value: &Node) -> bool {
+/// Whether a variable or header of the server in `item` is a secret by its name or its look.
+fn has_secret_setting(item: &Node) -> bool {
+    let tables =
+        item.children().flat_map(|server| ["env", "headers"].map(|k| server.entries_at(k)));
+    tables.flatten().any(|entry| secrets::in_setting(&entry.key, entry.value.text().unwrap_or("")))
+}
+
+fn is_stdio_key(key: &str, value: &Node) -> bool {
     match key {
-        "type" | "command" | "url" | "headersHelper" => value.text().is_some_and(|t| !t.is_empty()),
+        "type" | "command" => value.text().is_some_and(|text| !text.is_empty()),
         "args" => value.is_list() && is_texts(value),
-        "env" | "headers" => value.is_map() && is_texts(value),
+        "env" => value.is_map() && is_texts(value),
+        _ => false,
+    }
+}
+
+fn is_remote_key(key: &str, value: &Node) -> bool {
+    match key {
+        "type" | "url" | "headersHelper" => value.text().is_some_and(|text| !text.is_empty()),
+        "headers" => value.is_map() && is_texts(value),
         _ => false,
     }
 }

@@ -127,6 +127,14 @@ impl Plugin<'_> {
     fn key(&self, entry: &Entry, lines: &LineIndex) -> Key {
         let standing = match entry.key.as_str() {
             "initialPrompt" => Standing::Ignored(IGNORED),
+            "permissionMode"
+                if !matches!(
+                    entry.value.text(),
+                    Some("acceptEdits" | "auto" | "bypassPermissions")
+                ) =>
+            {
+                Standing::Ignored(IGNORED)
+            }
             key if !POWERFUL_KEYS.contains(&key) => Standing::Honoured,
             _ if self.container.may_widen => Standing::Granted,
             _ => Standing::HeldBack,

@@ -3,7 +3,7 @@
 use super::{models, python, servers};
 use crate::agent::{Approval, Harness, Mode, Shell, trimmed};
 use crate::formats::claude::container::LOST_CHECK;
-use crate::formats::claude::{self, strict};
+use crate::formats::claude::strict;
 use crate::formats::team::{Packed, Target, TeamStyle};
 use crate::formats::{Document, Fit, NameStyle, Topic};
 use crate::report::{AccessChange, Outcome};
@@ -22,12 +22,22 @@ pub fn fit(document: &Document, target: &Target) -> Packed {
     let may = capabilities(&mut fit);
     approvals(&mut fit, document);
     let has_skills = !fit.agent.skills.is_empty();
-    // A worker can always write, and has its lead's servers and skills rather than its own.
     let is_worker = target.style == TeamStyle::Dynamic
         && fit.agent.access.read
         && fit.agent.access.edit
         && servers.is_empty()
         && !has_skills;
+    if is_worker {
+        fit.add(
+            "worker_profiles",
+            "the lead can write too, since no worker has more than its lead",
+        );
+    } else if target.style == TeamStyle::Dynamic {
+        fit.add(
+            "sub_agents",
+            "stays a child: a worker can write, and has no servers or skills of its own",
+        );
+    }
     name(&mut fit, target.options.names, is_worker);
     texts(&mut fit, is_worker);
     let steps = steps(&mut fit, document, is_worker);
@@ -181,8 +191,7 @@ fn texts(fit: &mut Fit, is_worker: bool) {
 fn steps(fit: &mut Fit, document: &Document, is_worker: bool) -> Option<u32> {
     let most = if is_worker { MAX_WORKER_STEPS } else { MAX_STEPS };
     let field = document.field("maxTurns").filter(|_| document.harness == Harness::Claude);
-    let Some((field, turns)) =
-        field.zip(document.tree.get("maxTurns").and_then(claude::strict::max_turns))
+    let Some((field, turns)) = field.zip(document.tree.get("maxTurns").and_then(strict::max_turns))
     else {
         let detail = match is_worker {
             true => "50, the most that a worker can have",

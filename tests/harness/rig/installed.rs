@@ -8,6 +8,7 @@ use super::{Finished, Home};
 
 const CODEX_VERSION: &str = "0.177.4";
 const CLAUDE_VERSION: &str = "2.1.358";
+const OMNICORE_VERSION: &str = "0.6.0";
 
 /// Processor names as npm spells them.
 const NPM_ARCH: &str = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
@@ -30,6 +31,23 @@ pub fn claude() -> &'static Path {
     BINARY.get_or_init(|| {
         let path = format!("@anthropic-ai/claude-code-linux-{NPM_ARCH}/claude");
         harness(&path, CLAUDE_VERSION)
+    })
+}
+
+/// The Python of a virtual environment that has OmniCoreAgent, ruff and mypy.
+pub fn python() -> &'static Path {
+    static BINARY: OnceLock<PathBuf> = OnceLock::new();
+    BINARY.get_or_init(|| {
+        let python = folder("AGENTGEN_OMNICORE", "target/omnicore").join("bin/python");
+        let script = "from importlib.metadata import version; print(version('omnicoreagent'))";
+        let found = Finished::of(Home::new().command(&python).args(["-c", script]));
+        assert!(
+            found.stdout.trim() == OMNICORE_VERSION,
+            "{} does not have OmniCoreAgent {OMNICORE_VERSION}: run .ci/run, \
+             or name another virtual environment in AGENTGEN_OMNICORE",
+            python.display()
+        );
+        python
     })
 }
 

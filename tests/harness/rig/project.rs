@@ -31,6 +31,12 @@ impl Project {
         self
     }
 
+    /// Writes `.claude/agents/NAME.md`. `keys` are whole lines.
+    pub fn claude_agent(&self, name: &str, keys: &str, prompt: &str) -> &Self {
+        let text = format!("---\nname: {name}\ndescription: The {name}.\n{keys}---\n\n{prompt}\n");
+        self.write(format!(".claude/agents/{name}.md"), text)
+    }
+
     #[track_caller]
     pub fn read(&self, path: impl AsRef<Path>) -> String {
         let path = self.path().join(path);
