@@ -47,7 +47,7 @@ fn a_plugin_is_read_by_its_own_rules() {
 
     assert_eq!(report["agents"].as_array().unwrap().len(), 2);
     let helper = project.parsed(".codex/agents/ops/helper.toml");
-    assert_eq!(helper["developer_instructions"], "Begin.\nRead kit/guide.md and CLAUDE.md.");
+    assert_eq!(helper["developer_instructions"], "Begin.\nRead kit/guide.md and CLAUDE.md.\n");
     assert_eq!(
         project.parsed(".codex/agents/bare.toml")["description"],
         "An agent of the kit plugin"

@@ -12,6 +12,8 @@ use std::path::PathBuf;
 pub struct Unpacking {
     /// By the stand-in's name in messages.
     origins: HashMap<String, Origin>,
+    /// How many agents have asked for each stem, letter case aside.
+    stems: HashMap<String, usize>,
 }
 
 struct Origin {
@@ -49,6 +51,12 @@ impl Unpacking {
                 name = format!("{name} (agent {})", self.origins.len() + 1);
             }
         }
+        // `a b` and `a-b` are two agents, and need two files.
+        let count = self.stems.entry(agent.stem.to_lowercase()).or_default();
+        *count += 1;
+        if *count > 1 {
+            agent.stem = format!("{}-{count}", agent.stem);
+        }
         let file = AgentFile {
             shown: name.clone(),
             link_path: project.link_path(&agent.path),
@@ -81,12 +89,12 @@ impl Unpacking {
                     field.line.map(|line| origin.line(line)).or_else(|| Some(withheld()?.line));
             }
             for key in origin.keys.iter().filter(|_| agent.action < Action::Conflict) {
-                let what = format!("its `{}`, which had no effect in the source,", key.name);
+                let what = format!("`{}` (ignored in the source)", key.name);
                 match key.standing {
                     Standing::HeldBack => agent.held_back.push(what),
                     Standing::Granted => {
                         agent.access = AccessChange::Widened;
-                        agent.widenings.push(format!("{what} is given one").into());
+                        agent.widenings.push(format!("{what} takes effect").into());
                     }
                     _ => {}
                 }
