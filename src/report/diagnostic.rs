@@ -130,6 +130,11 @@ impl Diagnostic {
             let line = index.span(text, start);
             let marked = start..text.floor_char_boundary(finding.span.end.clamp(start, line.end));
             let shown = finding.severity > Severity::Note;
+            // A message may quote the value that it is about.
+            let quoted = known.iter().filter(|secret| finding.span.contains(&secret.span.start));
+            let message = quoted.fold(finding.message, |message, secret| {
+                message.replace(&text[secret.span.clone()], "***")
+            });
             let (from, column) =
                 if (line.start..=start).contains(&counted.0) { counted } else { (line.start, 1) };
             counted = (start, column + text[from..start].chars().count());
@@ -138,7 +143,7 @@ impl Diagnostic {
                 column: Some(counted.1),
                 help: finding.help,
                 snippet: shown.then(|| Box::new(Snippet::new(text, line, marked, known))),
-                ..Self::new(finding.severity, finding.code, path, finding.message)
+                ..Self::new(finding.severity, finding.code, path, message)
             }
         };
         findings.into_iter().map(locate).collect()
