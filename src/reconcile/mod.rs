@@ -141,13 +141,7 @@ impl Job<'_> {
             shared.clear();
             report.project_files.clear();
         }
-        let changes = run.apply(shared, &mut settled, &mut report);
-        for agent in settled {
-            report.agents.extend(agent.report);
-            report.diagnostics.extend(agent.diagnostics);
-        }
-        report.sort();
-        Reconciled { report, changes }
+        run.finish(shared, settled, report)
     }
 }
 
@@ -201,6 +195,21 @@ impl Run<'_> {
             lift: recorded.lift || (options.allow_widening && self.job.only_to.is_some()),
             guard: self.has_guard(),
         }
+    }
+
+    fn finish(
+        &self,
+        shared: Vec<Planned>,
+        mut settled: Vec<Settled>,
+        mut report: Report,
+    ) -> Reconciled {
+        let changes = self.apply(shared, &mut settled, &mut report);
+        for agent in settled {
+            report.agents.extend(agent.report);
+            report.diagnostics.extend(agent.diagnostics);
+        }
+        report.sort();
+        Reconciled { report, changes }
     }
 
     /// Shared files go first: a role must not appear before the guard that limits it.

@@ -9,7 +9,7 @@ use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
 
 use crate::rig::omnicore::Call;
-use crate::rig::{McpStub, OmniCore, Project, isolated, shared};
+use crate::rig::{McpStub, OmniCore, Project, Reply, Stub, isolated, shared};
 
 const MODULE: &str = "omnicore_team.py";
 const PROMPT: &str =
@@ -125,6 +125,43 @@ fn servers_get_their_variables_skills_can_be_read_and_limits_hold() {
         assert_eq!(stub.calls().len(), 1);
         let steps = "import omnicore_team as t; print([t.build(m).agent_config['max_steps'] for m in t.TEAM])";
         assert_eq!(omnicore.python(&["-c", steps]).stdout.trim(), "[200, 1, 200]");
+    });
+}
+
+#[test]
+fn a_team_from_codex_runs_on_openai_with_its_own_key() {
+    isolated(|| {
+        let project = Project::new();
+        let role = "name = 'scout'\ndescription = 'Finds.'\ndeveloper_instructions = 'Look.'\n";
+        convert(project.write(".codex/agents/scout.toml", role), &[]);
+        let stub = Stub::serve(|request| {
+            let (text, model) = ("All done.", &request.body["model"]);
+            Reply::Json(match request.path.ends_with("/responses") {
+                true => json!({
+                    "id": "r", "object": "response", "created_at": 1, "status": "completed",
+                    "model": model,
+                    "output": [{
+                        "id": "m", "type": "message", "role": "assistant", "status": "completed",
+                        "content": [{"type": "output_text", "text": text, "annotations": []}],
+                    }],
+                }),
+                false => json!({
+                    "model": model,
+                    "choices": [{"finish_reason": "stop", "message": {"role": "assistant", "content": text}}],
+                }),
+            })
+        });
+
+        let run = OmniCore::new(&project)
+            .env("OPENAI_BASE_URL", &stub.url())
+            .env("OPENAI_API_KEY", "dummy")
+            .python(&[MODULE, "Find it."]);
+
+        let request = stub.finish().remove(0);
+        assert_eq!(run.stdout.lines().last(), Some("All done."));
+        assert_eq!(request.body["model"], "gpt-6.2-sol");
+        assert_eq!(request.header("authorization"), Some("Bearer dummy"));
+        assert!(request.body["tools"].to_string().contains("delegate_scout"));
     });
 }
 

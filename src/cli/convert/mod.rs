@@ -27,7 +27,7 @@ pub struct Args {
     /// The format to read; seldom needed
     #[arg(long, value_name = "FORMAT", hide_possible_values = true)]
     from: Option<Format>,
-    /// Write to this folder and nowhere else, or to standard output with -
+    /// Write only to this folder, or .json or .py file; - is standard output
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Print the diff, and write nothing

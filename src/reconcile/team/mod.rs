@@ -63,13 +63,7 @@ impl Job<'_> {
             report.project_files.clear();
             settled.iter_mut().filter(|agent| agent.is_due()).for_each(|a| a.fail(Action::Failed));
         }
-        let changes = run.apply(shared, &mut settled, &mut report);
-        for agent in settled {
-            report.agents.extend(agent.report);
-            report.diagnostics.extend(agent.diagnostics);
-        }
-        report.sort();
-        Reconciled { report, changes }
+        run.finish(shared, settled, report)
     }
 }
 
