@@ -5,12 +5,15 @@ mod finished;
 mod project;
 
 mod attest;
+mod claude_json;
+mod claude_plugin;
 mod convert;
 mod doctor;
 mod git;
 mod guard;
 mod hook;
 mod mapping;
+mod omnicore;
 mod reading;
 mod restore;
 mod safety;

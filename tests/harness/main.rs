@@ -3,9 +3,12 @@
 //! Run them with `cargo test --test harness`; `.ci/run` installs what they need.
 
 mod cases;
+mod claude_json;
+mod claude_plugin;
 mod corpus;
 mod facts;
 #[path = "../support/finished.rs"]
 mod finished;
 mod guard;
+mod omnicore;
 mod rig;
