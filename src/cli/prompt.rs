@@ -5,7 +5,11 @@ use crate::agent::Harness;
 use crate::reconcile::{Options, Reconciled};
 use crate::report::terminal::{paragraph, safe};
 use crate::report::{Action, AgentReport, ConflictKind, Diagnostic, text};
+use dialoguer::console::{Key, Term, style, truncate_str};
+use dialoguer::theme::Theme;
 use dialoguer::{Confirm, Select};
+use std::sync::Once;
+use std::time::Duration;
 
 /// Runs `attempt`, and on a terminal again with the answers to what it left open.
 pub fn until_settled(
@@ -58,13 +62,13 @@ fn ask(ui: &Ui, agents: &[AgentReport], options: &mut Options) -> bool {
                 ConflictKind::BothChanged => {
                     ui.err(&text::conflict(agent, conflict));
                     let choices = ["Keep Claude Code's", "Keep Codex's", "Decide later"];
-                    let choice = answered(
+                    let choice = answered(|| {
                         Select::new()
                             .with_prompt("Which one stays?")
                             .items(choices)
                             .default(2)
-                            .interact_opt(),
-                    );
+                            .interact_opt()
+                    });
                     if let Some(winner) = choice.and_then(|at| Harness::BOTH.get(at)) {
                         answers.winners.insert((agent.source.clone(), conflict.field), *winner);
                         has_news = true;
@@ -86,13 +90,66 @@ fn ask(ui: &Ui, agents: &[AgentReport], options: &mut Options) -> bool {
 
 /// No is the default.
 pub fn confirm(question: &str) -> bool {
-    answered(Confirm::new().with_prompt(safe(question)).default(false).interact_opt()) == Some(true)
+    answered(|| Confirm::new().with_prompt(safe(question)).default(false).interact_opt())
+        == Some(true)
 }
 
-/// Ctrl-C ends the run, with the cursor back in view.
-pub fn answered<T>(answer: dialoguer::Result<T>) -> T {
-    answer.unwrap_or_else(|_| {
-        let _ = dialoguer::console::Term::stderr().show_cursor();
-        std::process::exit(130)
-    })
+/// A short text that `check` judges at every key. dialoguer's own input checks only at Enter.
+pub fn checked_input(
+    theme: &dyn Theme,
+    question: &str,
+    usual: &str,
+    check: impl Fn(&str) -> Result<(), &'static str>,
+) -> String {
+    let (term, mut typed, mut lead) = (Term::stderr(), String::new(), String::new());
+    let _ = theme.format_input_prompt(&mut lead, question, Some(&safe(usual)));
+    let answer = answered(|| {
+        loop {
+            let answer = if typed.is_empty() { usual } else { typed.trim() }.to_owned();
+            let (verdict, width) = (check(&answer), usize::from(term.size().1).saturating_sub(1));
+            let problem = style(verdict.err().unwrap_or_default()).for_stderr().red();
+            let line = format!("{lead}{}", safe(&typed));
+            term.clear_line()?;
+            // The second write leaves the cursor before the problem.
+            for text in [&format!("{line}  {problem}"), &line] {
+                term.write_str(&format!("\r{}", truncate_str(text, width, "…")))?;
+            }
+            match term.read_key()? {
+                Key::Enter if verdict.is_ok() => return Ok(term.clear_line().map(|()| answer)?),
+                Key::Escape => cancelled(),
+                Key::Backspace => drop(typed.pop()),
+                Key::Char(c) if !c.is_control() => typed.push(c),
+                _ => {}
+            }
+        }
+    });
+    echo(theme, question, &answer);
+    answer
+}
+
+/// Leaves a question and its answer on the screen.
+pub fn echo(theme: &dyn Theme, question: &str, answer: &str) {
+    let mut line = String::new();
+    let _ = theme.format_input_prompt_selection(&mut line, question, &safe(answer));
+    let _ = Term::stderr().write_line(&line);
+}
+
+/// Puts a question. Ctrl-C ends the run, and leaves the terminal as it was.
+pub fn answered<T>(question: impl FnOnce() -> dialoguer::Result<T>) -> T {
+    static CATCH_INTERRUPT: Once = Once::new();
+    // dialoguer raises SIGINT at Ctrl-C, which would kill the process with the cursor hidden.
+    CATCH_INTERRUPT.call_once(|| {
+        let _ = ctrlc::set_handler(|| {
+            // A prompt that is reading a key must first leave raw mode, and then ends the run itself.
+            std::thread::sleep(Duration::from_millis(200));
+            cancelled()
+        });
+    });
+    question().unwrap_or_else(|_| cancelled())
+}
+
+pub fn cancelled() -> ! {
+    let term = Term::stderr();
+    let _ = term.show_cursor().and_then(|()| term.write_line("\nCancelled."));
+    std::process::exit(130)
 }
