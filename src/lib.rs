@@ -25,6 +25,7 @@ mod guard;
 mod link;
 mod reconcile;
 mod report;
+mod scaffold;
 mod secrets;
 mod syntax;
 mod workspace;

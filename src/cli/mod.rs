@@ -4,7 +4,9 @@ mod convert;
 mod diff;
 mod guard;
 mod hook;
+mod init;
 mod models;
+mod new;
 mod prompt;
 mod session;
 mod status;
@@ -68,6 +70,8 @@ enum OutputFormat {
 enum Command {
     /// Convert agents to another format, and say what does not carry over
     Convert(convert::Args),
+    /// Make an agent from a blueprint, with a wizard or with flags
+    New(new::Args),
     /// Show how each agent's two files stand
     Status(status::Args),
     /// Show what `sync` would write, and what that means
@@ -79,6 +83,8 @@ enum Command {
     Guard(guard::Command),
     /// Show the table through which models are mapped
     Models,
+    /// Write a commented agentgen.toml, and set Codex's defaults for agents
+    Init(init::Args),
     /// Print a completion script for a shell
     Completions {
         /// The shell that will load it
@@ -140,6 +146,8 @@ impl Command {
         let session = || Session::open(common, ui);
         match self {
             Self::Convert(args) => convert::run(&session()?, args),
+            Self::New(args) => new::run(session()?, args),
+            Self::Init(args) => init::run(&session()?, args),
             Self::Status(args) => status::run(&session()?, args),
             Self::Diff(args) => diff::run(&session()?, args),
             Self::Sync(args) => sync::run(session()?, args),

@@ -38,6 +38,15 @@ impl Ui {
         self.color == ColorChoice::Always || io::stdout().is_terminal()
     }
 
+    /// Whether questions and messages are styled.
+    pub fn has_colour(&self) -> bool {
+        self.colour_for(&io::stderr()) != ColorChoice::Never
+    }
+
+    fn colour_for(&self, stream: &impl anstream::stream::RawStream) -> ColorChoice {
+        if self.color == ColorChoice::Auto { AutoStream::choice(stream) } else { self.color }
+    }
+
     /// A styled result.
     pub fn out(&self, text: &str) {
         self.bytes(&self.styled(text, &io::stdout()));
@@ -68,8 +77,7 @@ impl Ui {
 
     /// `text` with its styles, or without, as suits `stream`. It is then written in one call.
     fn styled(&self, text: &str, stream: &impl anstream::stream::RawStream) -> Vec<u8> {
-        match if self.color == ColorChoice::Auto { AutoStream::choice(stream) } else { self.color }
-        {
+        match self.colour_for(stream) {
             ColorChoice::Never => anstream::adapter::strip_str(text).to_string().into_bytes(),
             _ => text.into(),
         }

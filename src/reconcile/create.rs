@@ -13,12 +13,21 @@ use std::path::{Path, PathBuf};
 impl Run<'_> {
     /// `occupant` is someone's own file for the same agent.
     pub(super) fn create(&self, source: &Opened, occupant: Option<&Opened>) -> Settled {
+        self.create_with(source, occupant, Choices::default())
+    }
+
+    pub(super) fn create_with(
+        &self,
+        source: &Opened,
+        occupant: Option<&Opened>,
+        choices: Choices,
+    ) -> Settled {
         let mut settled = self.left_alone(&[source], State::New);
         let (Some(loaded), Some(report)) = (source.loaded(), &mut settled.report) else {
             return settled;
         };
         let (document, harness) = (&loaded.linked.document, source.harness.other());
-        let options = self.fit_options(Choices::default());
+        let options = self.fit_options(choices);
         let mut fit = harness.fit(&document.agent, options);
         let comment = match self.job.options.plain {
             true => String::new(),
@@ -157,7 +166,7 @@ impl Run<'_> {
         (side.path_for(&twin.file.stem), None)
     }
 
-    fn place(
+    pub(super) fn place(
         &self,
         mut settled: Settled,
         new: NewFile,
@@ -203,11 +212,11 @@ impl Run<'_> {
     }
 }
 
-struct NewFile {
-    harness: Harness,
-    name: String,
-    path: PathBuf,
-    bytes: Vec<u8>,
+pub(super) struct NewFile {
+    pub harness: Harness,
+    pub name: String,
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
 }
 
 fn own_file_conflict(own: &Opened) -> Conflict {

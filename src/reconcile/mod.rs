@@ -6,9 +6,12 @@ mod create;
 mod describe;
 pub mod history;
 mod pairing;
+mod scaffold;
 mod settle;
 mod shared;
 mod update;
+
+pub use scaffold::NewAgent;
 
 use crate::agent::{Field, Harness};
 use crate::config::Config;
@@ -125,14 +128,22 @@ impl Settled {
 
 impl Job<'_> {
     /// `plan` must have been made before the sides were listed, as it holds the lock.
-    pub fn run(self, mut plan: Plan) -> Reconciled {
+    pub fn run(self, plan: Plan) -> Reconciled {
+        self.run_with(plan, |run| (run.settle_all(), run.side_diagnostics()))
+    }
+
+    fn run_with(
+        self,
+        mut plan: Plan,
+        settle: impl FnOnce(&Run) -> (Vec<Settled>, Vec<Diagnostic>),
+    ) -> Reconciled {
         for side in self.sides.iter().filter(|side| self.only_to != Some(side.harness.other())) {
             plan.will_fill(&side.folder, &side.leftovers);
         }
         let servers = self.project.mcp_servers();
         let run = Run { job: self, plan, servers };
-        let mut settled = run.settle_all();
-        let mut report = Report { diagnostics: run.side_diagnostics(), ..Report::default() };
+        let (mut settled, diagnostics) = settle(&run);
+        let mut report = Report { diagnostics, ..Report::default() };
         clashes::check(&mut settled);
         run.note_renames(&mut settled);
         let mut shared = run.plan_shared_files(&mut settled, &mut report);

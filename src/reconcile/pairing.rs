@@ -85,7 +85,7 @@ impl<'r> Run<'r> {
         settled
     }
 
-    fn open(&self, harness: Harness, file: &'r AgentFile) -> Opened<'r> {
+    pub(super) fn open(&self, harness: Harness, file: &'r AgentFile) -> Opened<'r> {
         (self.job.progress)(1);
         Opened { harness, file, read: file.load(harness, self.job.project, self.project_servers()) }
     }

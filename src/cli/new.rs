@@ -1,0 +1,207 @@
+//! `agentgen new`
+
+mod args;
+mod list;
+mod summary;
+mod wizard;
+
+pub use args::Args;
+
+use super::{Exit, Ran, Session, diff, usage_error};
+use crate::agent::Harness;
+use crate::formats::{NameStyle, nearest};
+use crate::reconcile::{Job, NewAgent, Options, Reconciled};
+use crate::report::{Action, Diagnostic, Severity};
+use crate::scaffold::{
+    BLANK, Blueprint, Draft, KnownServers, Library, Toolchain, check_name, choices_help,
+    harnesses_in_use,
+};
+use crate::workspace::{Plan, PlanMode, Project, Side};
+use wizard::Wizard;
+
+pub fn run(mut session: Session, mut args: Args) -> Ran {
+    let ui = session.ui;
+    // A project's blueprints also serve for the user's own agents.
+    let library = Library::open(Project::find(&session.project.cwd), &session.config.models);
+    if args.list {
+        return list::run(&session, &library);
+    }
+    args.check(&session)?;
+    let wizard = (!args.yes && ui.is_interactive()).then(|| Wizard::new(ui));
+    if let Some(wizard) = &wizard {
+        wizard.ask_identity(&library, &mut args)?;
+        wizard.ask_place(&mut session, &mut args)?;
+    }
+    let blueprints = chosen(&library, &args)?;
+    let harnesses = args.harnesses().unwrap_or_else(|| harnesses_in_use(&session.project));
+    let toolchain = match session.project.is_global {
+        true => Toolchain::default(),
+        false => Toolchain::detect(&session.project.root),
+    };
+    let draft = |blueprint| Draft::new(&library, blueprint, &session.config, &toolchain);
+    let mut drafts: Vec<_> = blueprints.into_iter().map(draft).collect();
+    let needs_servers = wizard.is_some()
+        || !args.mcp.is_empty()
+        || drafts.iter().any(|draft| !draft.servers.is_empty());
+    let known = needs_servers.then(|| KnownServers::of(&session.project));
+    let known = known.transpose()?.unwrap_or_default();
+    args.apply(&session, &known, &mut drafts)?;
+    if let (Some(wizard), [draft]) = (&wizard, &mut drafts[..]) {
+        wizard.ask_details(&session, &args, (&known, &harnesses), draft)?;
+    }
+    check_servers(&drafts, &known, &harnesses, |effect| {
+        args.allow_widening || wizard.as_ref().is_some_and(|wizard| wizard.allows(effect))
+    })?;
+
+    let mut order = Order::new(&session, &args, &drafts, &harnesses)?;
+    order.remarks.extend(passed_over(&library, &args));
+    if args.dry_run {
+        let mut done = order.run(PlanMode::Preview);
+        diff::preview(ui, &mut done, "Would create");
+        return Ok(Exit::on(done.report.has_findings()));
+    }
+    if wizard.is_some_and(|wizard| !approved(&wizard, &mut order)) {
+        ui.hint("Nothing was written.");
+        return Ok(Exit::Findings);
+    }
+    let report = order.run(PlanMode::Write).report;
+    summary::print(&session, &order.agents, &report);
+    Ok(Exit::on(report.has_findings()))
+}
+
+fn chosen<'l>(library: &'l Library, args: &Args) -> Result<Vec<&'l Blueprint>, Diagnostic> {
+    let entries = match (&args.blueprint, &args.name) {
+        _ if args.all => library.entries.iter().filter(|entry| entry.is_in_team).collect(),
+        (Some(word), _) => vec![library.find(word).ok_or_else(|| {
+            usage_error(format!("there is no blueprint `{word}`"))
+                .help(choices_help(word, &library.words()))
+        })?],
+        (None, Some(name)) => match (library.find(name), nearest(name, library.words())) {
+            (None, Some(meant)) => {
+                return Err(usage_error(format!(
+                    "`{name}` is no blueprint; did you mean `{meant}`?"
+                ))
+                .help(format!("to keep the name, add --blueprint {meant} or --blueprint blank")));
+            }
+            (found, _) => Vec::from_iter(found.or(library.find(BLANK))),
+        },
+        (None, None) => {
+            return Err(usage_error("the new agent needs a name")
+                .help("try `agentgen new reviewer`; `agentgen new --list` shows the blueprints"));
+        }
+    };
+    entries.into_iter().map(|entry| entry.blueprint.as_ref().map_err(Clone::clone)).collect()
+}
+
+/// What the choice of a blueprint went past.
+fn passed_over(library: &Library, args: &Args) -> Vec<Diagnostic> {
+    let broken = library.entries.iter().filter_map(|entry| entry.blueprint.as_ref().err());
+    let warnings = broken.map(|error| Diagnostic { severity: Severity::Warning, ..error.clone() });
+    let is_blank = args.blueprint.is_none() && !args.has_own_prompt();
+    let unmatched = args.name.iter().filter(|name| is_blank && library.find(name).is_none());
+    let notes = unmatched.map(|name| {
+        let message = format!("no blueprint is called `{name}`, so it starts from `{BLANK}`");
+        Diagnostic::new(Severity::Note, "blank-blueprint", "", message)
+            .help("edit its description and prompt, or see `agentgen new --list`")
+    });
+    warnings.chain(notes).collect()
+}
+
+/// An agent is written with all its servers working, or not at all.
+fn check_servers(
+    drafts: &[Draft],
+    known: &KnownServers,
+    harnesses: &[Harness],
+    allows: impl Fn(&str) -> bool,
+) -> Result<(), Diagnostic> {
+    for server in drafts.iter().flat_map(|draft| &draft.servers) {
+        if let Some(reason) = KnownServers::obstacle(server, harnesses) {
+            return Err(usage_error(format!(
+                "cannot use the MCP server {}: {reason}",
+                server.name
+            ))
+            .help("choose another with --mcp, or pass --no-mcp"));
+        }
+        if known.would_widen(server, harnesses) && !allows(&server.effect()) {
+            return Err(usage_error(format!("{} needs your consent", server.effect()))
+                .help("pass --allow-widening, or --no-mcp to do without it"));
+        }
+    }
+    Ok(())
+}
+
+/// Shows what would be written, and asks.
+fn approved(wizard: &Wizard, order: &mut Order) -> bool {
+    let mut preview = order.run(PlanMode::Preview);
+    let existing = preview.report.diagnostics.iter().filter(|found| found.code == "agent-exists");
+    let existing: Vec<_> = existing.map(|found| found.path.as_str()).collect();
+    if !existing.is_empty() && !order.options.force && wizard.replaces(&existing) {
+        order.options.force = true;
+        preview = order.run(PlanMode::Preview);
+    }
+    if preview.report.agents.iter().all(|agent| agent.action >= Action::Conflict) {
+        order.session.ui.diagnostics(&preview.report.diagnostics, true);
+        return false;
+    }
+    wizard.writes(&preview)
+}
+
+/// The finished agents, ready to be previewed or written.
+struct Order<'s> {
+    session: &'s Session<'s>,
+    agents: Vec<NewAgent>,
+    options: Options,
+    only_to: Option<Harness>,
+    remarks: Vec<Diagnostic>,
+}
+
+impl<'s> Order<'s> {
+    fn new(
+        session: &'s Session,
+        args: &Args,
+        drafts: &[Draft],
+        harnesses: &[Harness],
+    ) -> Result<Self, Diagnostic> {
+        let config = &session.config;
+        let names = args.names.or(config.defaults.names).unwrap_or(NameStyle::Native);
+        let no_guard = args.no_guard || config.defaults.no_guard == Some(true);
+        let (mut agents, mut remarks) = (Vec::new(), Vec::new());
+        for draft in drafts {
+            check_name(&draft.name).map_err(|reason| args::bad_name(&draft.name, reason))?;
+            let new =
+                draft.finish(harnesses, Draft::fit_options(&config.models, names, !no_guard))?;
+            remarks.extend(draft.remarks(&new));
+            agents.push(new);
+        }
+        let options = Options {
+            names: Some(names),
+            no_guard,
+            force: args.force,
+            // Every server has been consented to by now.
+            allow_widening: true,
+            ..Options::default()
+        };
+        let only_to = (harnesses == [Harness::Claude]).then_some(Harness::Claude);
+        Ok(Self { session, agents, options, only_to, remarks })
+    }
+
+    fn run(&self, mode: PlanMode) -> Reconciled {
+        let Session { project, config, .. } = self.session;
+        let plan = Plan::new(mode, &project.root, &project.writable());
+        let job = Job {
+            project,
+            config,
+            options: &self.options,
+            only_to: self.only_to,
+            sides: Harness::BOTH.map(|harness| Side::of(project, harness)),
+            is_detached: false,
+            progress: &|_| {},
+        };
+        let mut done = job.scaffold(plan, &self.agents);
+        if done.report.agents.iter().any(|agent| agent.action < Action::Conflict) {
+            done.report.diagnostics.extend(self.remarks.iter().cloned());
+            done.report.sort();
+        }
+        done
+    }
+}

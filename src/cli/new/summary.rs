@@ -1,0 +1,53 @@
+//! What `agentgen new` ends with: the files, and how to call each agent.
+
+use crate::agent::Harness;
+use crate::cli::Session;
+use crate::reconcile::NewAgent;
+use crate::report::terminal::{BOLD, GREEN, paragraph, row};
+use crate::report::{Action, Report, label, text};
+
+pub fn print(session: &Session, agents: &[NewAgent], report: &Report) {
+    let ui = session.ui;
+    if ui.is_json() || ui.quiet {
+        return ui.report(report, "Created", false);
+    }
+    let made = || report.agents.iter().filter(|agent| agent.action < Action::Conflict);
+    let mut files = String::new();
+    for agent in made() {
+        let twin = Some(&agent.target).filter(|target| **target != agent.source);
+        for path in [&agent.source].into_iter().chain(twin) {
+            files += &row(&label(agent.action), GREEN, 10, path);
+        }
+    }
+    for path in &report.project_files {
+        files += &row("set up", GREEN, 10, path);
+    }
+    ui.out(&files);
+    ui.out(&match ui.verbose {
+        true => text::render(report, "Created", true),
+        false => text::decisions(
+            &Report { agents: made().cloned().collect(), ..Report::default() },
+            false,
+        ),
+    });
+    ui.diagnostics(&report.diagnostics, true);
+
+    let is_made = |new: &&NewAgent| made().any(|agent| agent.name == new.fit.agent.name);
+    let names: Vec<_> = agents.iter().filter(is_made).flat_map(NewAgent::names).collect();
+    if names.is_empty() {
+        return;
+    }
+    let mut calls = format!("\n{}", paragraph("Start a new session in a trusted folder, and say:"));
+    for harness in Harness::BOTH {
+        let own = names.iter().filter(|(own, _)| *own == harness);
+        for (index, (_, name)) in own.enumerate() {
+            let call = match harness {
+                Harness::Claude => format!("Use the {name} subagent to …"),
+                Harness::Codex => format!("Spawn the {name} agent to …"),
+            };
+            let heading = if index == 0 { format!("  {harness}") } else { String::new() };
+            calls += &row(&heading, BOLD, 15, &call);
+        }
+    }
+    ui.err(&calls);
+}
