@@ -13,8 +13,7 @@ use crate::formats::{NameStyle, nearest};
 use crate::reconcile::{Job, NewAgent, Options, Reconciled};
 use crate::report::{Action, Diagnostic, Severity};
 use crate::scaffold::{
-    BLANK, Blueprint, Draft, KnownServers, Library, Toolchain, check_name, choices_help,
-    harnesses_in_use,
+    BLANK, Blueprint, Draft, KnownServers, Library, Toolchain, choices_help, harnesses_in_use,
 };
 use crate::workspace::{Plan, PlanMode, Project, Side};
 use wizard::Wizard;
@@ -143,7 +142,7 @@ fn approved(wizard: &Wizard, order: &mut Order) -> bool {
         order.session.ui.diagnostics(&preview.report.diagnostics, true);
         return false;
     }
-    wizard.writes(&preview)
+    wizard.writes(preview)
 }
 
 /// The finished agents, ready to be previewed or written.
@@ -167,7 +166,7 @@ impl<'s> Order<'s> {
         let no_guard = args.no_guard || config.defaults.no_guard == Some(true);
         let (mut agents, mut remarks) = (Vec::new(), Vec::new());
         for draft in drafts {
-            check_name(&draft.name).map_err(|reason| args::bad_name(&draft.name, reason))?;
+            args::checked_name(&draft.name)?;
             let new =
                 draft.finish(harnesses, Draft::fit_options(&config.models, names, !no_guard))?;
             remarks.extend(draft.remarks(&new));

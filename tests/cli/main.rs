@@ -3,10 +3,19 @@
 #[path = "../support/finished.rs"]
 mod finished;
 mod project;
+#[cfg(unix)]
+mod terminal;
 
 mod convert;
 mod git;
+mod init;
 mod mapping;
+mod new;
+mod new_blueprints;
+#[cfg(unix)]
+mod new_wizard;
+#[cfg(unix)]
+mod prompts;
 mod reading;
 mod restore;
 mod safety;

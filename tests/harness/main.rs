@@ -2,6 +2,7 @@
 //!
 //! Run them with `cargo test --test harness`; `.ci/run` installs what they need.
 
+mod blueprints;
 mod cases;
 mod corpus;
 mod facts;

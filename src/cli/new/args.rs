@@ -113,12 +113,15 @@ impl Args {
     pub(super) fn check(&mut self, session: &Session) -> Result<(), Diagnostic> {
         if let Some(name) = &mut self.name {
             *name = trimmed(name).to_owned();
-            check_name(name).map_err(|reason| bad_name(name, reason))?;
+            checked_name(name)?;
         }
         if self.description.as_deref().is_some_and(|text| trimmed(text).is_empty()) {
             return Err(usage_error("the description is blank")
                 .help("say what the agent does, and when to use it"));
         }
+        let model = self.model.as_ref().map(|word| Model::named(word, &session.config.models));
+        model.transpose().map_err(usage_error)?;
+        self.effort.as_deref().map(effort_named).transpose().map_err(usage_error)?;
         if self.project && session.project.is_global {
             return Err(usage_error("--project and --global exclude each other"));
         }
@@ -183,8 +186,9 @@ impl Args {
     }
 }
 
-pub(super) fn bad_name(name: &str, reason: &'static str) -> Diagnostic {
-    usage_error(format!("`{name}` cannot be an agent's name")).help(reason)
+pub(super) fn checked_name(name: &str) -> Result<(), Diagnostic> {
+    check_name(name)
+        .map_err(|reason| usage_error(format!("`{name}` cannot be an agent's name")).help(reason))
 }
 
 fn set_variable(drafts: &mut [Draft], setting: &str) -> Result<(), Diagnostic> {

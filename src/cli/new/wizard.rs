@@ -3,7 +3,7 @@
 use super::Args;
 use super::args::Target;
 use crate::agent::{Harness, trimmed};
-use crate::cli::prompt::{answered, cancelled, checked_input};
+use crate::cli::prompt::{answered, cancelled, checked_input, echo};
 use crate::cli::{Session, Ui, diff};
 use crate::formats::{claude, nearest};
 use crate::reconcile::Reconciled;
@@ -14,12 +14,12 @@ use crate::scaffold::{
 };
 use crate::workspace::Project;
 use dialoguer::console::{self, Term, truncate_str};
-use dialoguer::theme::ColorfulTheme;
+use dialoguer::theme::{ColorfulTheme, SimpleTheme, Theme};
 use dialoguer::{Confirm, Editor, Input, MultiSelect, Select};
 
 pub struct Wizard<'u> {
     ui: &'u Ui,
-    theme: ColorfulTheme,
+    theme: Box<dyn Theme>,
 }
 
 /// An answer on offer: its value, its name, and what it means.
@@ -32,12 +32,11 @@ fn choice<T>(value: T, name: &str, meaning: &str) -> Choice<T> {
 impl<'u> Wizard<'u> {
     pub fn new(ui: &'u Ui) -> Self {
         console::set_colors_enabled_stderr(ui.has_colour());
-        let mark = |text: &str| console::style(text.to_owned()).for_stderr();
-        // The theme's own marks differ only in colour.
-        let theme = ColorfulTheme {
-            checked_item_prefix: mark("[x]").green(),
-            unchecked_item_prefix: mark("[ ]"),
-            ..ColorfulTheme::default()
+        // The colourful theme shows the cursor of a list of ticks by colour alone.
+        let theme: Box<dyn Theme> = if ui.has_colour() {
+            Box::new(ColorfulTheme::default())
+        } else {
+            Box::new(SimpleTheme)
         };
         Self { ui, theme }
     }
@@ -61,11 +60,11 @@ impl<'u> Wizard<'u> {
         }
         let blueprint = super::chosen(library, args)?[0];
         if args.name.is_none() {
-            args.name = Some(checked_input(&self.theme, "Name", &blueprint.name, check_name));
+            args.name = Some(checked_input(&*self.theme, "Name", &blueprint.name, check_name));
         }
         if args.description.is_none() {
             self.ui.err(&paint(DIM, row("", DIM, 2, &blueprint.keys.description)));
-            let question = Input::<String>::with_theme(&self.theme)
+            let question = Input::<String>::with_theme(&*self.theme)
                 .with_prompt("Description (Enter keeps the one above)")
                 .allow_empty(true);
             let typed = answered(|| question.interact_text());
@@ -158,7 +157,7 @@ impl<'u> Wizard<'u> {
             let items = offered.iter().map(|server| {
                 (fitted(&server.name), draft.servers.iter().any(|own| own.name == server.name))
             });
-            let question = MultiSelect::with_theme(&self.theme)
+            let question = MultiSelect::with_theme(&*self.theme)
                 .with_prompt("MCP servers (Space ticks, Enter goes on)")
                 .items_checked(items);
             picked = answered(|| question.interact_opt()).unwrap_or_else(|| cancelled());
@@ -167,7 +166,7 @@ impl<'u> Wizard<'u> {
         // A blueprint whose server was declined probably needs another.
         if draft.servers.is_empty() && !draft.blueprint.servers.is_empty() {
             let resolve = |typed: &str| known.resolve(typed.trim(), &offered);
-            let question = Input::<String>::with_theme(&self.theme)
+            let question = Input::<String>::with_theme(&*self.theme)
                 .with_prompt("Another server, as NAME=URL (Enter for none)")
                 .allow_empty(true)
                 .validate_with(|typed: &String| match typed.trim() {
@@ -205,7 +204,9 @@ impl<'u> Wizard<'u> {
         self.confirm(&format!("Replace {}?", counted(paths.len(), "file")), false)
     }
 
-    pub fn writes(&self, preview: &Reconciled) -> bool {
+    pub fn writes(&self, mut preview: Reconciled) -> bool {
+        // The agents' own files come last, where they stay on the screen.
+        preview.changes.reverse();
         diff::print_patch(self.ui, &preview.changes);
         self.ui.err(&text::decisions(&preview.report, false));
         self.confirm(&format!("Write {}?", counted(preview.changes.len(), "file")), true)
@@ -216,20 +217,21 @@ impl<'u> Wizard<'u> {
         let lines = choices
             .iter()
             .map(|(_, name, meaning)| fitted(format!("{name:width$}  {meaning}").trim_end()));
-        let select = Select::with_theme(&self.theme)
+        let select = Select::with_theme(&*self.theme)
             .with_prompt(question)
             .items(lines)
             .default(choices.iter().position(|(value, ..)| value == usual).unwrap_or(0))
             .report(false);
         let index = answered(|| select.interact_opt()).unwrap_or_else(|| cancelled());
         let (value, name, _) = choices.swap_remove(index);
-        crate::cli::prompt::echo(&self.theme, question, &name);
+        echo(&*self.theme, question, &name);
         value
     }
 
     fn confirm(&self, question: &str, usual: bool) -> bool {
         // Waiting for Enter keeps the one after a `y` from answering the next question.
-        let confirm = Confirm::with_theme(&self.theme).with_prompt(question).wait_for_newline(true);
+        let confirm =
+            Confirm::with_theme(&*self.theme).with_prompt(question).wait_for_newline(true);
         answered(|| confirm.default(usual).interact_opt()).unwrap_or_else(|| cancelled())
     }
 }
