@@ -37,7 +37,7 @@ fn docs_server() -> Stub {
                 "annotations": {"readOnlyHint": true},
             }]}),
             Some("tools/call") => json!({"content": [{"type": "text", "text": "from the docs"}]}),
-            _ if request.body["id"].is_null() => return Reply::Events(Vec::new()),
+            _ if request.body["id"].is_null() => return Reply::Accepted,
             _ => {
                 let error = json!({"code": -32601, "message": "Method not found"});
                 return Reply::Json(

@@ -26,6 +26,8 @@ pub enum Reply {
     Json(Value),
     /// Server-sent events, each named after its `type` field.
     Events(Vec<Value>),
+    /// What an MCP server says to a notification.
+    Accepted,
     NotFound,
 }
 
@@ -68,6 +70,7 @@ fn answer(mut http: tiny_http::Request, reply: impl FnOnce(&Request) -> Reply) -
     let (status, content_type, body) = match request.as_ref().map_or(Reply::NotFound, reply) {
         Reply::Json(value) => (200, "application/json", value.to_string()),
         Reply::Events(events) => (200, "text/event-stream", events.iter().map(frame).collect()),
+        Reply::Accepted => (202, "text/plain", String::new()),
         Reply::NotFound => (404, "text/plain", String::new()),
     };
     let response = Response::from_string(body)
