@@ -4,10 +4,10 @@ use super::create::NewFile;
 use super::pairing::Opened;
 use super::{Job, Reconciled, Run, Settled};
 use crate::agent::{Harness, loose_name};
-use crate::formats::Fit;
+use crate::formats::{Document, Fit};
 use crate::guard::Role;
 use crate::link::Choices;
-use crate::report::{Action, AgentReport, Diagnostic, State};
+use crate::report::{Action, AgentReport, Diagnostic, FieldReport, Outcome, State};
 use crate::workspace::{AgentFile, Plan, Selection, stem_for};
 
 pub struct NewAgent {
@@ -116,6 +116,9 @@ impl Run<'_> {
         let has_failed = settled.has_failed();
         if let Some(report) = settled.report.as_mut().filter(|_| !has_failed) {
             report.state = State::New;
+            if new.twin_name.is_none() {
+                report.fields = own_fields(&new.fit, &loaded.linked.document);
+            }
             report.access = report.access.max(new.fit.access);
             report.widenings.extend(new.fit.widenings.iter().cloned());
             report.action = match occupants {
@@ -161,6 +164,16 @@ impl Settled {
     fn has_failed(&self) -> bool {
         self.report.as_ref().is_some_and(|report| report.action >= Action::Conflict)
     }
+}
+
+/// With no twin nothing is converted, so a field means what it says unless the harness ignores it.
+fn own_fields(fit: &Fit, source: &Document) -> Vec<FieldReport> {
+    let mut fields = fit.report(&source.fields, &[], &source.lines(), true);
+    fields.truncate(source.fields.len());
+    for field in fields.iter_mut().filter(|field| field.outcome != Outcome::Inert) {
+        (field.outcome, field.detail) = (Outcome::Mapped, "".into());
+    }
+    fields
 }
 
 /// A file that is replaced gives up its name, and what it needed of the guard.

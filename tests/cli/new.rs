@@ -207,7 +207,7 @@ fn a_program_starts_in_another_harness_only_with_consent() {
 #[test]
 fn the_test_writer_names_the_projects_own_command() {
     let script = r#"{"scripts": {"test": "vitest"}}"#;
-    let cases: [(&[(&str, &str)], &str, &str); 6] = [
+    let cases: [(&[_], _, _); 6] = [
         (&[("Cargo.toml", ""), ("package.json", script)], "Rust", "`cargo test`"),
         (&[("go.mod", "")], "Go", "`go test ./...`"),
         (&[("pyproject.toml", "[tool.pytest]"), ("uv.lock", "")], "Python", "`uv run pytest`"),
