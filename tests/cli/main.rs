@@ -3,6 +3,8 @@
 #[path = "../support/finished.rs"]
 mod finished;
 mod project;
+#[cfg(unix)]
+mod terminal;
 
 mod attest;
 mod claude_json;
@@ -14,6 +16,14 @@ mod guard;
 mod hook;
 mod mapping;
 mod omnicore;
+mod init;
+mod mapping;
+mod new;
+mod new_blueprints;
+#[cfg(unix)]
+mod new_wizard;
+#[cfg(unix)]
+mod prompts;
 mod reading;
 mod restore;
 mod safety;
