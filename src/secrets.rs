@@ -77,6 +77,11 @@ pub fn find(text: &str, parts: &[Span], tree: Option<&Node>) -> Vec<Secret> {
     if let Some(tree) = tree {
         find_in_tree(text, parts, tree, false, &mut found);
     }
+    merged(found)
+}
+
+/// `found` in order, with those that overlap made one.
+pub fn merged(mut found: Vec<Secret>) -> Vec<Secret> {
     found.sort_by_key(|secret| (secret.span.start, usize::MAX - secret.span.end));
     found.dedup_by(|next, kept| {
         let overlaps = next.span.start < kept.span.end;

@@ -183,7 +183,7 @@ impl Document {
 }
 
 /// The lines of `text[within]` that are comments, and not lines of a string that look like one.
-pub(super) fn comments<'t>(text: &'t str, within: Span, tree: &Node) -> Vec<(Span, &'t str)> {
+pub fn comments<'t>(text: &'t str, within: Span, tree: &Node) -> Vec<(Span, &'t str)> {
     let (mut found, mut from) = (Vec::new(), within.start);
     for string in tree.text_spans().into_iter().chain(std::iter::once(within.end..within.end)) {
         let gap = from..string.start.clamp(from, within.end);

@@ -6,7 +6,7 @@ mod document;
 mod fit;
 pub mod mentions;
 
-pub use document::{Document, SourceField, Topic, Unreadable};
+pub use document::{Document, SourceField, Topic, Unreadable, comments};
 pub use fit::{Fit, FitOptions, ModelChoice, NameStyle};
 
 use crate::agent::{Agent, Field, Harness};

@@ -42,16 +42,16 @@ fn find(name: &str, layer: &Project) -> Option<String> {
     (!skill.is_manual).then(|| format!("Its files are in {folder}.\n\n{}", skill.body))
 }
 
-struct Skill {
+pub struct Skill {
     path: PathBuf,
-    name: Option<String>,
+    pub name: Option<String>,
     /// Only the user may invoke it, so it is never preloaded.
-    is_manual: bool,
+    pub is_manual: bool,
     body: String,
 }
 
 impl Skill {
-    fn read(path: PathBuf, layer: &Project) -> Option<Self> {
+    pub fn read(path: PathBuf, layer: &Project) -> Option<Self> {
         (layer.is_global || files::resolved(&path).starts_with(files::resolved(&layer.root)))
             .then_some(())?;
         let text: Text = files::read_text(&path, "").ok()??;

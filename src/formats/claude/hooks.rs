@@ -56,13 +56,19 @@ pub fn fatal_shape(hooks: &Node) -> Option<&Node> {
     if hooks.text().is_some() || hooks.is_list() {
         return Some(hooks);
     }
-    let is_sound = |group: &Node| {
-        let has_type = |handler: &Node| handler.text_at("type").is_some();
-        group
-            .get("hooks")
-            .is_some_and(|handlers| handlers.is_list() && handlers.items().iter().all(has_type))
-    };
     let mut strict =
         ["PreToolUse", "PermissionRequest"].into_iter().filter_map(|event| hooks.get(event));
-    strict.find(|groups| !groups.is_list() || !groups.items().iter().all(is_sound))
+    strict.find(|groups| !is_well_formed(groups))
+}
+
+/// Whether the value of an event is a list of groups, each with a list of handlers.
+pub fn is_well_formed(groups: &Node) -> bool {
+    let is_handler = |handler: &Node| match handler.text_at("type") {
+        Some("command") => handler.text_at("command").is_some(),
+        other => other.is_some(),
+    };
+    let is_group = |group: &Node| {
+        group.get("hooks").is_some_and(|all| all.is_list() && all.items().iter().all(is_handler))
+    };
+    groups.is_list() && groups.items().iter().all(is_group)
 }

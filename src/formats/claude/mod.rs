@@ -14,5 +14,5 @@ mod write;
 
 pub use edit::{edit, without_keys};
 pub use fit::fit;
-pub use read::read;
+pub use read::{meant_key, read, required};
 pub use write::write;

@@ -31,10 +31,7 @@ pub fn read(text: &Text, around: Surroundings) -> Result<Document, Refusal> {
         prompt: text.body[prompt.clone()].to_owned(),
         ..Agent::default()
     };
-    if agent.name.contains([':', '：'])
-        || agent.name.starts_with('-')
-        || agent.name.encode_utf16().count() > table::MAX_NAME_CHARS
-    {
+    if table::refuses_name(&agent.name) {
         let reason = "a name may not hold `:`, start with `-` or pass 256 characters";
         findings.push(dropped(name.span.clone(), reason).help("rename the agent"));
     }
@@ -228,10 +225,16 @@ fn warn_of_traps(tree: &Node, agent: &Agent, findings: &mut Vec<Finding>) {
     }
 }
 
+/// The key that an unknown one was probably meant as.
+pub fn meant_key(unknown: &str) -> Option<&'static str> {
+    let friend = table::FALSE_FRIENDS.iter().find(|(key, _)| *key == unknown);
+    friend
+        .map(|(_, meant)| *meant)
+        .or_else(|| nearest(unknown, table::KEYS.iter().map(|(key, _)| *key)))
+}
+
 fn misspelt(entry: &Entry) -> Option<Finding> {
-    let friend =
-        table::FALSE_FRIENDS.iter().find(|(key, _)| *key == entry.key).map(|(_, meant)| *meant);
-    let meant = friend.or_else(|| nearest(&entry.key, table::KEYS.iter().map(|(key, _)| *key)))?;
+    let meant = meant_key(&entry.key)?;
     let message =
         format!("Claude Code ignores `{}`, so it is carried and has no effect", entry.key);
     Some(
@@ -264,7 +267,7 @@ pub(super) fn fold_case(tree: &mut Node, findings: &mut Vec<Finding>) {
     }
 }
 
-fn required<'t>(tree: &'t Node, key: &str) -> Result<&'t Node, Finding> {
+pub fn required<'t>(tree: &'t Node, key: &str) -> Result<&'t Node, Finding> {
     let Some(entry) = tree.entry(key) else {
         let first = tree.entries().first().map_or(0..0, |entry| entry.key_span.clone());
         let finding = Finding::error(

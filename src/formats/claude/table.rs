@@ -41,6 +41,25 @@ pub const FALSE_FRIENDS: &[(&str, &str)] = &[
     ("mode", "permissionMode"),
 ];
 
+/// Other tools' keys that limit nothing, and the key that does their job.
+pub const FOREIGN_KEYS: &[(&str, &str)] = &[
+    ("when_to_use", "description"),
+    ("thinking", "effort"),
+    ("model_reasoning_effort", "effort"),
+    ("sandbox_mode", "tools"),
+    ("experimental.cacheTtl", "experimental"),
+];
+
+/// The keys that have no effect in a plugin's agent.
+pub const IGNORED_IN_PLUGINS: &[&str] = &["permissionMode", "hooks", "mcpServers", "initialPrompt"];
+
+/// Whether an agent with this name is dropped.
+pub fn refuses_name(name: &str) -> bool {
+    name.contains([':', '：'])
+        || name.starts_with('-')
+        || name.encode_utf16().count() > MAX_NAME_CHARS
+}
+
 pub const BUILT_IN_AGENTS: &[&str] =
     &["claude", "Explore", "general-purpose", "Plan", "statusline-setup", "claude-code-guide"];
 
@@ -48,6 +67,15 @@ pub const EFFORTS: &[&str] = &["low", "medium", "high", "xhigh", "max"];
 pub const PERMISSION_MODES: &[&str] =
     &["default", "manual", "acceptEdits", "auto", "dontAsk", "bypassPermissions", "plan"];
 pub const MEMORY_SCOPES: &[&str] = &["user", "project", "local"];
+
+pub const ISOLATIONS: &[&str] = &["worktree", "remote"];
+pub const CACHE_TTLS: &[&str] = &["5m", "1h"];
+pub const MIN_COMPACT_WINDOW: i64 = 100_000;
+pub const COLORS: &[&str] = &["red", "blue", "green", "yellow", "purple", "orange", "pink", "cyan"];
+
+/// Read in any letter case, and with `[1m]` after them. Any other model is sent as it is written.
+pub const MODEL_ALIASES: &[&str] =
+    &["inherit", "sonnet", "opus", "haiku", "fable", "opusplan", "best"];
 
 /// The events that fire in a subagent.
 pub const AGENT_HOOK_EVENTS: &[&str] = &["PreToolUse", "PostToolUse", "Stop", "SubagentStop"];
@@ -92,6 +120,47 @@ pub const DELEGATE: Capability =
 
 /// What `memory` adds to a `tools` list, with no bound on the paths.
 pub const MEMORY_TOOLS: &[&str] = &["Read", "Write", "Edit"];
+
+/// The tools that a subagent can have, beside those of the capabilities above. Some depend on the
+/// model, the platform or a setting.
+#[rustfmt::skip]
+pub const OTHER_TOOLS: &[&str] = &[
+    "EnterWorktree", "ExitWorktree", "SendMessage", "Skill", "TaskStop", "ToolSearch", "CronCreate",
+    "CronDelete", "CronList", "ListAgents", "ReportFindings", "TaskCreate", "TaskGet", "TaskList",
+    "TaskUpdate", "TodoWrite", "ExitPlanMode", "Artifact", "ListMcpResourcesTool", "LSP",
+    "PushNotification", "ReadMcpResourceTool", "RemoteTrigger", "SendUserFile",
+    "ShareOnboardingGuide", "SubagentHandback", "TaskOutput",
+];
+
+/// Every tool that a subagent can have.
+pub fn tools() -> impl Iterator<Item = &'static str> {
+    [READ.tools, EDIT.tools, SHELL.tools, WEB.tools, DELEGATE.tools, OTHER_TOOLS]
+        .into_iter()
+        .flatten()
+        .copied()
+}
+
+/// The tools that no subagent gets.
+pub const MAIN_SESSION_TOOLS: &[&str] = &[
+    "ScheduleWakeup",
+    "Workflow",
+    "AskUserQuestion",
+    "EndConversation",
+    "EnterPlanMode",
+    "WaitForMcpServers",
+];
+
+/// Old names that no longer work, and the tool that does the job now.
+pub const DEAD_TOOLS: &[(&str, &str)] = &[
+    ("MultiEdit", "Edit"),
+    ("LS", "Glob"),
+    ("NotebookRead", "Read"),
+    ("TodoRead", "TaskList"),
+    ("BashOutput", "Read"),
+    ("SlashCommand", "Skill"),
+    ("View", "Read"),
+    ("Replace", "Write"),
+];
 
 /// Old names that still work.
 pub const TOOL_ALIASES: &[(&str, &str)] = &[

@@ -82,7 +82,7 @@ fn servers(fit: &mut Fit, options: FitOptions) {
                     Transport::Unportable("Codex sends a bearer token only as Authorization");
             }
         }
-        let starts = name.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-.:/@".contains(&b));
+        let starts = table::starts_server_named(name);
         let (outcome, detail) = match &server.transport {
             _ if fit.agent.access.mcp.deny.contains(&whole) => {
                 (Outcome::Carried, "all its tools are disallowed")

@@ -6,11 +6,12 @@ mod fit;
 pub mod limits;
 mod read;
 pub mod servers;
+pub mod shapes;
 pub mod table;
 mod write;
 
 pub use config::{Config, Declaration};
 pub use edit::{edit, edit_declaration, standalone};
 pub use fit::{efforts_for, fit};
-pub use read::read;
+pub use read::{missing, read};
 pub use write::write;

@@ -258,7 +258,7 @@ fn dropped(span: crate::syntax::Span, reason: &str) -> Finding {
     Finding::warning("codex-drops-file", span, format!("Codex drops this file: {reason}"))
 }
 
-fn missing(tree: &Node, key: &str) -> Finding {
+pub fn missing(tree: &Node, key: &str) -> Finding {
     let (span, state) = tree.entry(key).map_or((0..0, "missing"), |entry| (entry.span(), "blank"));
     Finding::error("missing-field", span, format!("`{key}` is {state}, so Codex drops this role"))
         .help(format!("add `{key} = \"…\"` before the first table"))

@@ -71,6 +71,36 @@ pub const AGENTS_SETTINGS: &[&str] = &[
     "job_max_runtime_seconds",
 ];
 
+/// Those of them that are left from multi-agent v1.
+pub const LEGACY_AGENTS_SETTINGS: &[&str] =
+    &["max_threads", "max_depth", "job_max_runtime_seconds"];
+
+/// The keys outside [`KEYS`] that may reach a child. Codex discards the others without a word.
+pub const APPLIED_CONFIG_KEYS: &[&str] = &["personality"];
+
+/// The features that a role can turn off. It can turn none on.
+pub const ROLE_FEATURES: &[&str] =
+    &["shell_tool", "memories", "request_permissions_tool", "apps", "plugins"];
+
+/// Other tools' keys, and the key that does their job in a role.
+pub const FALSE_FRIENDS: &[(&str, &str)] = &[
+    ("effort", "model_reasoning_effort"),
+    ("reasoning_effort", "model_reasoning_effort"),
+    ("prompt", "developer_instructions"),
+    ("system_prompt", "developer_instructions"),
+    ("nicknames", "nickname_candidates"),
+    ("sandbox", "sandbox_mode"),
+];
+
+pub fn is_nickname_character(c: char) -> bool {
+    c.is_ascii_alphanumeric() || " -_".contains(c)
+}
+
+/// A server with another name parses, but never starts.
+pub fn starts_server_named(name: &str) -> bool {
+    name.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-.:/@".contains(&b))
+}
+
 pub const BUILT_IN_AGENTS: &[&str] = &["default", "explorer", "worker"];
 pub const SANDBOX_MODES: &[&str] = &["read-only", "workspace-write", "danger-full-access"];
 
@@ -101,6 +131,17 @@ pub const MODELS: &[Model] = &[
     Model { slug: "gpt-daybreak-red-latest", further_efforts: &["max", "ultra"] },
     Model { slug: "codex-auto-review", further_efforts: &["max"] },
 ];
+
+/// The models that the catalog tells people to leave, and for which.
+pub const UPGRADES: &[(&str, &str)] = &[
+    ("gpt-5.6-sol", "gpt-6-sol"),
+    ("gpt-5.6-terra", "gpt-6-sol"),
+    ("gpt-5.6-luna", "gpt-6-luna"),
+    ("gpt-5.5", "gpt-6-sol"),
+];
+
+/// The models that run multi-agent v1. The others run v2.
+pub const V1_MODELS: &[&str] = &["gpt-5.6-luna", "gpt-5.5", "codex-auto-review"];
 
 /// The catalog's entry for a slug, which may have a suffix.
 pub fn model(slug: &str) -> Option<&'static Model> {
