@@ -27,6 +27,20 @@ pub struct ConfigFile {
     pub sync: Sync,
     /// What the guard lets through.
     pub guard: Guard,
+    /// Rules of `lint` that are silenced or given another severity, by their codes.
+    pub lint: BTreeMap<String, Level>,
+}
+
+/// What becomes of a rule's findings.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    /// They are not reported.
+    Off,
+    /// They are warnings.
+    Warning,
+    /// They are errors.
+    Error,
 }
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -71,6 +85,7 @@ pub struct Config {
     pub defaults: Defaults,
     pub models: ModelTable,
     pub guard: Guard,
+    pub lint: BTreeMap<String, Level>,
     accepted: Vec<WildMatch>,
     excluded: Vec<WildMatch>,
 }
@@ -98,6 +113,7 @@ impl Config {
         };
         file.models.iter().for_each(|(tier, change)| self.models.apply(*tier, change));
         self.guard.allow.extend(file.guard.allow);
+        self.lint.extend(file.lint);
         self.accepted.extend(file.strict.accept.iter().map(|pattern| WildMatch::new(pattern)));
         self.excluded.extend(file.sync.exclude.iter().map(|pattern| WildMatch::new(pattern)));
     }

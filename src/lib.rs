@@ -23,6 +23,7 @@ mod config;
 mod formats;
 mod guard;
 mod link;
+mod lint;
 mod reconcile;
 mod report;
 mod secrets;

@@ -2,8 +2,10 @@
 
 mod convert;
 mod diff;
+mod explain;
 mod guard;
 mod hook;
+mod lint;
 mod models;
 mod prompt;
 mod session;
@@ -74,6 +76,10 @@ enum Command {
     Diff(diff::Args),
     /// Carry edits both ways, and create missing twins
     Sync(sync::Args),
+    /// Find the faults that the harnesses pass over in silence
+    Lint(lint::Args),
+    /// Explain a rule of `lint`, or list them all
+    Explain(explain::Args),
     /// Make agents' limits, servers, hooks and skills hold in Codex
     #[command(subcommand)]
     Guard(guard::Command),
@@ -130,7 +136,7 @@ impl Command {
         let is_offered = match common.format {
             OutputFormat::Text | OutputFormat::Json => true,
             OutputFormat::Markdown => matches!(self, Self::Diff(_)),
-            OutputFormat::Sarif | OutputFormat::Github => false,
+            OutputFormat::Sarif | OutputFormat::Github => matches!(self, Self::Lint(_)),
         };
         if !is_offered {
             return Err(
@@ -143,6 +149,8 @@ impl Command {
             Self::Status(args) => status::run(&session()?, args),
             Self::Diff(args) => diff::run(&session()?, args),
             Self::Sync(args) => sync::run(session()?, args),
+            Self::Lint(args) => lint::run(&session()?, args),
+            Self::Explain(args) => explain::run(ui, args),
             Self::Guard(command) => guard::run(&session()?, command),
             Self::Models => models::run(&session()?),
             Self::Completions { shell } => {

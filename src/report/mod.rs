@@ -2,6 +2,9 @@
 
 mod diagnostic;
 pub mod diff;
+pub mod github;
+pub mod lint;
+pub mod sarif;
 pub mod status;
 pub mod terminal;
 pub mod text;

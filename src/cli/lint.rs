@@ -1,0 +1,96 @@
+//! `agentgen lint`
+
+use super::{Exit, OutputFormat, Ran, Session, Ui, diff, usage_error};
+use crate::lint::{Job, Rule};
+use crate::report::lint::{self, LintReport, Safety};
+use crate::report::terminal::{counted, paragraph};
+use crate::report::{self, Diagnostic, Severity, github, sarif};
+use crate::workspace::{Plan, PlanMode, files};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "An error means that an agent is dropped, cannot spawn, or has far more or \
+    less power than written. `agentgen explain CODE` tells more about a finding."
+)]
+pub struct Args {
+    /// Files, folders or plugins; with none, the project's agents
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Make the fixes that keep each file's meaning
+    #[arg(long)]
+    fix: bool,
+    /// Also make the fixes that change what an agent does
+    #[arg(long)]
+    unsafe_fixes: bool,
+    /// Show the fixes as a diff, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn run(session: &Session, args: Args) -> Ran {
+    let Session { project, config, ui } = session;
+    if args.dry_run && matches!(ui.format, OutputFormat::Sarif | OutputFormat::Github) {
+        return Err(usage_error("this --format cannot hold a diff").help("use text or json"));
+    }
+    let absolute = |path: &PathBuf| {
+        let absolute = files::normalized(&project.cwd.join(path));
+        let missing = || usage_error(format!("{} does not exist", path.display()));
+        absolute.symlink_metadata().map(|_| absolute).map_err(|_| missing())
+    };
+    let paths = args.paths.iter().map(absolute).collect::<Result<Vec<_>, Diagnostic>>()?;
+    let boldest = match args.unsafe_fixes {
+        true => Some(Safety::Unsafe),
+        false => (args.fix || args.dry_run).then_some(Safety::Safe),
+    };
+    let plan = boldest.map(|_| {
+        // A path outside the project may be fixed, since it was asked for by name.
+        let named = paths.iter().filter(|path| !path.starts_with(&project.root));
+        let folders =
+            named.map(|path| if path.is_dir() { path.clone() } else { path.with_file_name("") });
+        let writable: Vec<_> = folders.chain(project.writable()).collect();
+        let mode = if args.dry_run { PlanMode::Preview } else { PlanMode::Write };
+        Plan::new(mode, &project.root, &writable)
+    });
+    let job = Job { project, config, paths: &paths, fixing: boldest.zip(plan.as_ref()) };
+    let (mut report, changes) = job.run()?;
+
+    let diagnostics = &report.envelope.diagnostics;
+    match ui.format {
+        OutputFormat::Sarif => {
+            let texts = |rule: Rule| [rule.code.into(), rule.summary(), rule.explanation()];
+            ui.json(&sarif::render(diagnostics, Rule::all().map(texts)));
+        }
+        OutputFormat::Github => ui.bytes(github::render(diagnostics).as_bytes()),
+        OutputFormat::Json => {
+            report.envelope.patch =
+                args.dry_run.then(|| report::diff::render(&changes, false).text);
+            ui.json(&report);
+        }
+        _ if args.dry_run => {
+            diff::print_patch(ui, &changes);
+            let lead = format!("Nothing was written. With {} made:", fixes(report.fixed));
+            ui.err(&text(ui, &report, Some(lead)));
+        }
+        _ => ui.out(&text(ui, &report, boldest.map(|_| format!("Made {}.", fixes(report.fixed))))),
+    }
+    // A dry run leaves the faults in place, so it must not pass for a clean one.
+    Ok(Exit::on(report.envelope.has_findings() || !changes.is_empty()))
+}
+
+fn fixes(count: usize) -> String {
+    if count == 1 { counted(1, "fix") } else { format!("{count} fixes") }
+}
+
+fn text(ui: &Ui, report: &LintReport, lead: Option<String>) -> String {
+    if ui.quiet {
+        return lint::findings(report, Severity::Error, false);
+    }
+    if report.files.is_empty() && report.envelope.diagnostics.is_empty() {
+        return paragraph("No agents were found. Name a path, or pass --global for your own.");
+    }
+    let least = if ui.verbose { Severity::Note } else { Severity::Warning };
+    lint::findings(report, least, ui.verbose || report.files.len() == 1)
+        + &lead.map(|lead| paragraph(&lead)).unwrap_or_default()
+        + &lint::summary(report, ui.verbose)
+}

@@ -1,0 +1,118 @@
+//! An agent's MCP servers, hooks and skills.
+
+use super::loading::CLAUDE_DROPS_FILE;
+use crate::agent::Harness;
+use crate::formats::claude::{hooks, servers, table, tools};
+use crate::formats::nearest;
+use crate::lint::fault::{Faults, listed};
+use crate::lint::file::Source;
+use crate::lint::rule::rules;
+use crate::lint::variables::{UNEXPANDED_VARIABLE, unexpanded};
+use crate::syntax::tree::Node;
+
+rules! {
+    /// Claude Code skips an item of `mcpServers`.
+    ///
+    /// An item is a configured server's name, or a map of one name to its definition. A definition
+    /// needs `command`, or `type` and `url`, and its `args` and `env` must hold only strings.
+    INVALID_SERVER = "invalid-server";
+    /// `mcpServers` names a server that is not configured.
+    ///
+    /// It is neither in the project's `.mcp.json` nor in your own settings, so Claude Code skips it.
+    MISSING_SERVER = "missing-server";
+    /// A hook never runs.
+    ///
+    /// In a subagent only `PreToolUse`, `PostToolUse`, `Stop` and `SubagentStop` fire, and each is
+    /// a list of `{matcher, hooks: [{type, command}]}`. Claude Code skips other keys and shapes.
+    IGNORED_HOOK = "ignored-hook";
+    /// A skill in `skills` is not preloaded.
+    ///
+    /// Claude Code looks in `.claude/skills` and `.claude/commands`, the project's and your own,
+    /// but not in `.agents/skills`. It also skips a skill with `disable-model-invocation`. Skills of
+    /// plugins, written `plugin:skill`, are not checked.
+    MISSING_SKILL = "missing-skill";
+}
+
+pub(super) fn check(source: Source, tree: &Node, faults: &mut Faults) {
+    tree.get("skills").inspect(|skills| check_skills(source, skills, faults));
+    if !source.subject.scope.is_plugin() {
+        for item in tree.get("mcpServers").map_or(&[][..], Node::items) {
+            check_server(source, item, faults);
+        }
+        tree.get("hooks").inspect(|hooks| check_hooks(hooks, faults));
+    }
+}
+
+fn check_server(source: Source, item: &Node, faults: &mut Faults) {
+    if let Some(name) = item.text() {
+        if !name.contains(':') && !source.subject.scope.servers(Harness::Claude).contains(name) {
+            let message = format!("no server `{name}` is configured, so Claude Code skips it");
+            faults.add(MISSING_SERVER, &item.span, message, "define it here, or in .mcp.json");
+        }
+        return;
+    }
+    if servers::from_item(item, None).is_none() {
+        let help = "write `- NAME: {command, args}` or `- NAME: {type: http, url}`, with strings";
+        faults.add(INVALID_SERVER, &item.span, "Claude Code skips this server", help);
+        return;
+    }
+    let definition = &item.entries()[0].value;
+    for value in unexpanded(definition, &["command", "args", "env", "url"]) {
+        let message = "Claude Code does not expand variables here, so the server gets this text";
+        let help = "leave it out of `env`, which is inherited, or define the server in .mcp.json";
+        faults.add(UNEXPANDED_VARIABLE, &value.span, message, help);
+    }
+}
+
+fn check_hooks(all: &Node, faults: &mut Faults) {
+    const SHAPE: &str = "write each event as a list of {matcher, hooks: [{type, command}]}";
+    let fatal = hooks::fatal_shape(all);
+    if let Some(shape) = fatal {
+        let message = "Claude Code drops this file: its `hooks` have the wrong shape";
+        faults.add(CLAUDE_DROPS_FILE, &shape.span, message, SHAPE).drops();
+    }
+    let fires =
+        |event: &str| table::AGENT_HOOK_EVENTS.contains(&event) || event == "PermissionRequest";
+    let (live, idle): (Vec<_>, Vec<_>) = all.entries().iter().partition(|event| fires(&event.key));
+    for event in live {
+        if !hooks::is_well_formed(&event.value) && fatal.is_none_or(|f| f.span != event.value.span)
+        {
+            let message = format!("Claude Code skips `{}`, which has the wrong shape", event.key);
+            faults.add(IGNORED_HOOK, &event.key_span, message, SHAPE);
+        }
+    }
+    if let Some(first) = idle.first() {
+        let keys = listed(idle.iter().map(|event| event.key.as_str()));
+        let meant = nearest(&first.key, table::AGENT_HOOK_EVENTS.iter().copied());
+        let help = match meant {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => format!("use {}", table::AGENT_HOOK_EVENTS.join(", ")),
+        };
+        let message = format!("a subagent never runs the hooks under {keys}");
+        faults
+            .add(IGNORED_HOOK, &first.key_span, message, help)
+            .is_error_if(meant == Some("PreToolUse"));
+    }
+}
+
+fn check_skills(source: Source, skills: &Node, faults: &mut Faults) {
+    for holder in skills.items().iter().chain([skills]).filter(|node| node.text().is_some()) {
+        for name in tools::names(holder).into_iter().filter(|name| !name.contains(':')) {
+            let (reason, help) = match source.subject.scope.preloads(name) {
+                Some(true) => continue,
+                Some(false) => {
+                    ("it has `disable-model-invocation`", "remove that key from the skill")
+                }
+                None => {
+                    ("there is no such skill", "add it under .claude/skills, or remove the name")
+                }
+            };
+            faults.add(
+                MISSING_SKILL,
+                &holder.span,
+                format!("`{name}` is not preloaded: {reason}"),
+                help,
+            );
+        }
+    }
+}

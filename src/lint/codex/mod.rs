@@ -1,0 +1,32 @@
+//! The checks of a Codex role file, and of the `[agents]` table in `config.toml`.
+
+mod config;
+mod effects;
+mod keys;
+mod loading;
+mod models;
+mod servers;
+
+use super::Rule;
+use super::fault::Faults;
+use super::file::{Parsed, Source};
+
+pub(super) const RULES: &[&[Rule]] =
+    &[loading::RULES, keys::RULES, models::RULES, servers::RULES, effects::RULES, config::RULES];
+
+pub(super) fn check(source: Source, faults: &mut Faults) -> Option<Parsed> {
+    let mut parsed = loading::parse(source, faults)?;
+    parsed.name = loading::check(source, &parsed.tree, faults);
+    let tree = &parsed.tree;
+    keys::check(source, tree, faults);
+    models::check(source, tree, faults);
+    servers::check(source, tree, faults);
+    effects::check(source, tree, faults);
+    Some(parsed)
+}
+
+pub(super) fn check_config(source: Source, faults: &mut Faults) -> Option<Parsed> {
+    let parsed = loading::parse(source, faults)?;
+    config::check(source, &parsed.tree, faults);
+    Some(parsed)
+}

@@ -1,0 +1,105 @@
+//! A rule's code and text. Each is declared beside its check, and the reference is made from them.
+
+use super::{claude, codex, file, names, silence, variables};
+use crate::formats::nearest;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Rule {
+    pub code: &'static str,
+    /// A line that sums it up, a blank line, and the explanation.
+    pub(super) doc: &'static str,
+}
+
+/// Declares a constant for each code, and `RULES` with the doc comment of each as its text.
+macro_rules! rules {
+    ($($(#[doc = $doc:literal])+ $name:ident = $code:literal;)+) => {
+        $(#[allow(dead_code, reason = "some are raised by the readers")]
+        pub(in crate::lint) const $name: &str = $code;)+
+        pub(in crate::lint) const RULES: &[$crate::lint::Rule] =
+            &[$($crate::lint::Rule { code: $code, doc: concat!($($doc, "\n"),+) }),+];
+    };
+}
+pub(super) use rules;
+
+/// The rules, under the headings of the reference.
+pub const GROUPS: [(&str, &[&[Rule]]); 3] = [
+    (
+        "Both harnesses",
+        &[super::fault::RULES, variables::RULES, names::RULES, file::RULES, silence::RULES],
+    ),
+    ("Claude Code", claude::RULES),
+    ("Codex", codex::RULES),
+];
+
+impl Rule {
+    pub fn all() -> impl Iterator<Item = Self> {
+        GROUPS.into_iter().flat_map(|(_, rules)| rules).flat_map(|rules| rules.iter().copied())
+    }
+
+    /// The rule with this code, or else advice.
+    pub fn find(code: &str) -> Result<Self, String> {
+        Self::all().find(|rule| rule.code == code).ok_or_else(|| {
+            match nearest(code, Self::all().map(|rule| rule.code)) {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None => "`agentgen explain` lists the rules".into(),
+            }
+        })
+    }
+
+    /// Its summary and then its explanation, each paragraph on one line.
+    pub fn paragraphs(self) -> impl Iterator<Item = String> {
+        self.doc.split("\n\n").map(|lines| lines.trim().replace("\n ", " "))
+    }
+
+    pub fn summary(self) -> String {
+        self.paragraphs().next().unwrap_or_default()
+    }
+
+    pub fn explanation(self) -> String {
+        self.paragraphs().skip(1).collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::formats;
+
+    fn reference() -> String {
+        let mut page = format!(
+            "<!-- Generated from src/lint. To update: AGENTGEN_BLESS=1 cargo test --lib lint -->\n\n\
+             # Lint rules\n\n\
+             `agentgen explain CODE` prints the same text. It describes Claude Code {} and Codex {}.\n\
+             [Linting agents](lint.md) tells how to fix, silence and raise findings.\n",
+            formats::claude::table::VERSION,
+            formats::codex::table::VERSION,
+        );
+        for (title, rules) in GROUPS {
+            page += &format!("\n## {title}\n");
+            for rule in rules.concat() {
+                page += &format!("\n### {}\n", rule.code);
+                page.extend(rule.paragraphs().map(|text| format!("\n{text}\n")));
+            }
+        }
+        page
+    }
+
+    #[test]
+    fn the_reference_is_current() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
+        if std::env::var_os("AGENTGEN_BLESS").is_some_and(|bless| bless == "1") {
+            std::fs::write(path, reference()).unwrap();
+        }
+        let written = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+        assert!(written == reference(), "docs/rules.md is stale: run with AGENTGEN_BLESS=1");
+    }
+
+    #[test]
+    fn each_code_has_one_rule_with_an_explanation() {
+        let mut seen = std::collections::HashSet::new();
+        for rule in Rule::all() {
+            assert!(seen.insert(rule.code), "{} is declared twice", rule.code);
+            assert!(!rule.explanation().is_empty(), "{}", rule.code);
+        }
+    }
+}
