@@ -1,7 +1,7 @@
 //! `agentgen explain`
 
 use super::{Exit, Ran, Ui, usage_error};
-use crate::lint::{GROUPS, Rule};
+use crate::lint::{GROUPS, Rule, observed_on};
 use crate::report::terminal::{BOLD, CYAN, paint, paragraph, row};
 use serde_json::{Value, json};
 
@@ -27,6 +27,7 @@ pub fn run(ui: &Ui, args: Args) -> Ran {
             ui.out(&GROUPS.map(|(title, rules)| list(title, &rules.concat())).join("\n"))
         }
     }
+    ui.hint(&observed_on());
     Ok(Exit::Done)
 }
 

@@ -77,6 +77,16 @@ impl Fix {
 }
 
 impl Fault {
+    /// Its finding, with the flag that mends it named in the help.
+    pub fn advertised(&self) -> Finding {
+        match (&self.finding.help, &self.fix) {
+            (Some(help), Some(fix)) => {
+                self.finding.clone().help(format!("{help} (fixable with {})", fix.safety.flag()))
+            }
+            _ => self.finding.clone(),
+        }
+    }
+
     /// The harness does not load the agent.
     pub fn drops(&mut self) -> &mut Self {
         self.verdict = Verdict::Dropped;

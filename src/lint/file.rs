@@ -1,6 +1,6 @@
 //! Checks one file, and turns what was found into its part of the report.
 
-use super::fault::Faults;
+use super::fault::{Fault, Faults};
 use super::find::{Kind, Target};
 use super::names::{self, Claim};
 use super::rule::rules;
@@ -211,19 +211,10 @@ impl Subject<'_> {
             safe_fixes: safeties().filter(|&safety| safety == Safety::Safe).count(),
             unsafe_fixes: safeties().filter(|&safety| safety == Safety::Unsafe).count(),
         });
-        let findings = checked.faults.0.iter().map(|fault| {
-            let mut finding = fault.finding.clone();
-            let flag = fault.fix.as_ref().map(|fix| fix.safety.flag());
-            match (&mut finding.help, flag) {
-                (Some(help), Some(flag)) if !help.contains("--fix") => {
-                    *help = format!("{help} (fixable with {flag})").into();
-                }
-                _ => {}
-            }
-            finding
-        });
+        let findings = checked.faults.0.iter().map(Fault::advertised);
         let diagnostics = redact::locate(&file.shown, &checked, findings.collect());
-        Linted { verdict, diagnostics, claim, ..Linted::default() }
+        let stops_codex = *kind == Kind::Config && checked.verdict == Verdict::Dropped;
+        Linted { verdict, diagnostics, claim, stops_codex, ..Linted::default() }
     }
 }
 

@@ -3,7 +3,7 @@
 use super::scope::{self, Root, Scope};
 use crate::agent::Harness;
 use crate::report::Diagnostic;
-use crate::workspace::{AgentFile, Project, Selection, Side, files};
+use crate::workspace::{AgentFile, Project, Selection, Side};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -85,18 +85,23 @@ fn in_plugin(root: &Path) -> impl Iterator<Item = (Harness, PathBuf)> + use<> {
 impl Found {
     fn add(&mut self, side: Side, paths: &[PathBuf], project: &Project) {
         let Side { harness, files, config, diagnostics, .. } = side;
-        self.diagnostics.extend(diagnostics);
+        // A config that is not TOML is checked like any other, so that its roles get a verdict.
+        let (broken, others) =
+            diagnostics.into_iter().partition(|found| found.code == "invalid-toml");
+        self.diagnostics.extend::<Vec<_>>(others);
+        let broken = broken.first().map(|found| project.root.join(&found.path));
         let is_asked_for = |path: &PathBuf| paths.iter().any(|asked| path.starts_with(asked));
-        let config = config.map(|(path, _)| path).filter(is_asked_for).map(|path| {
+        let config = config.map(|(path, _)| path).filter(is_asked_for).or(broken).map(|path| {
             let shown = project.show(&path);
             (AgentFile { shown, path, ..AgentFile::default() }, Kind::Config)
         });
         for (file, kind) in files.into_iter().map(|file| (file, Kind::Agent)).chain(config) {
             let scope = self.scope_of(&file.path, project);
             // A plugin's skills and commands are Markdown with frontmatter too.
-            let is_elsewhere = self.scopes[scope].plugin_agents.as_ref().is_some_and(|folders| {
-                !folders.iter().any(|folder| files::normalized(&file.path).starts_with(folder))
-            });
+            let is_elsewhere = self.scopes[scope]
+                .plugin_agents
+                .as_ref()
+                .is_some_and(|folders| !folders.iter().any(|folder| file.path.starts_with(folder)));
             if !is_elsewhere || harness == Harness::Codex || file.selection == Selection::Named {
                 self.targets.push(Target { harness, file, scope, kind, is_first: false });
             }

@@ -15,10 +15,11 @@ mod scope;
 mod silence;
 mod variables;
 
-pub use rule::{GROUPS, Rule};
+pub use rule::{GROUPS, Rule, observed_on};
 
+use crate::agent::Harness;
 use crate::config::{Config, Level};
-use crate::report::lint::{FileVerdict, LintReport, Safety};
+use crate::report::lint::{FileVerdict, LintReport, Safety, Verdict};
 use crate::report::{Diagnostic, Severity};
 use crate::syntax::text::Text;
 use crate::workspace::{FileChange, Plan, Planned, Project};
@@ -43,6 +44,8 @@ struct Linted {
     verdict: Option<FileVerdict>,
     diagnostics: Vec<Diagnostic>,
     claim: Option<Claim>,
+    /// It is a config with which Codex does not start.
+    stops_codex: bool,
     planned: Option<Box<Planned>>,
     fixed: usize,
 }
@@ -66,6 +69,7 @@ impl Job<'_> {
         };
         let mut linted: Vec<_> = found.targets.par_iter().with_min_len(8).map(lint).collect();
         names::check_duplicates(&found.targets, &mut linted);
+        drop_unreachable_roles(&found.targets, &mut linted);
 
         let (mut report, mut changes) = (LintReport::default(), Vec::new());
         let diagnostics = &mut report.envelope.diagnostics;
@@ -136,5 +140,16 @@ impl Job<'_> {
         report.envelope.diagnostics.sort_by_cached_key(key);
         report.envelope.diagnostics.dedup_by(|a, b| a.line == b.line && key(a) == key(b));
         report.files.sort_by(|a, b| a.path.cmp(&b.path));
+    }
+}
+
+/// No role loads beside a config with which Codex does not start.
+fn drop_unreachable_roles(targets: &[Target], linted: &mut [Linted]) {
+    let configs = targets.iter().zip(&*linted).filter(|(_, file)| file.stops_codex);
+    let scopes: Vec<_> = configs.map(|(target, _)| target.scope).collect();
+    for (target, file) in targets.iter().zip(linted) {
+        if target.harness == Harness::Codex && scopes.contains(&target.scope) {
+            file.verdict.iter_mut().for_each(|file| file.verdict = Verdict::Dropped);
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! A rule's code and text. Each is declared beside its check, and the reference is made from them.
 
 use super::{claude, codex, file, names, silence, variables};
-use crate::formats::nearest;
+use crate::formats::{self, nearest};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Rule {
@@ -30,6 +30,12 @@ pub const GROUPS: [(&str, &[&[Rule]]); 3] = [
     ("Claude Code", claude::RULES),
     ("Codex", codex::RULES),
 ];
+
+/// The versions that the rules were observed on.
+pub fn observed_on() -> String {
+    let (claude, codex) = (formats::claude::table::VERSION, formats::codex::table::VERSION);
+    format!("The rules describe Claude Code {claude} and Codex {codex}.")
+}
 
 impl Rule {
     pub fn all() -> impl Iterator<Item = Self> {
@@ -63,16 +69,14 @@ impl Rule {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::formats;
 
     fn reference() -> String {
         let mut page = format!(
             "<!-- Generated from src/lint. To update: AGENTGEN_BLESS=1 cargo test --lib lint -->\n\n\
              # Lint rules\n\n\
-             `agentgen explain CODE` prints the same text. It describes Claude Code {} and Codex {}.\n\
+             `agentgen explain CODE` prints the same text. {}\n\
              [Linting agents](lint.md) tells how to fix, silence and raise findings.\n",
-            formats::claude::table::VERSION,
-            formats::codex::table::VERSION,
+            observed_on(),
         );
         for (title, rules) in GROUPS {
             page += &format!("\n## {title}\n");

@@ -66,7 +66,8 @@ impl Safety {
 /// How many findings of a rule are shown in full, unless all are asked for.
 const IN_FULL: usize = 5;
 
-/// The findings from `least` up. A rule's later findings get a line each, unless `all` are wanted.
+/// The findings from `least` up. Unless `all` are wanted, a rule's later errors get a line each
+/// and its later warnings are only counted.
 pub fn findings(report: &LintReport, least: Severity, all: bool) -> String {
     let (mut text, mut counts, mut further) = (String::new(), HashMap::new(), Vec::new());
     for found in report.envelope.diagnostics.iter().filter(|found| found.severity >= least) {
@@ -82,9 +83,9 @@ pub fn findings(report: &LintReport, least: Severity, all: bool) -> String {
     further.sort_by_key(|found| (std::cmp::Reverse(found.severity), found.code));
     for kind in further.chunk_by(|a, b| (a.severity, a.code) == (b.severity, b.code)) {
         let (severity, code) = (super::label(kind[0].severity), kind[0].code);
-        text += &paint(BOLD, format!("{severity}[{code}] also at:"));
+        text += &paint(BOLD, format!("{severity}[{code}]: {} more", kind.len()));
         text += &paint(DIM, " (-v shows them in full)");
-        for found in kind {
+        for found in kind.iter().filter(|found| found.severity == Severity::Error) {
             let line = found.line.map(|line| format!(":{line}")).unwrap_or_default();
             text += &format!("\n  {}{line}", super::terminal::safe(&found.path));
         }

@@ -6,6 +6,9 @@ mod project;
 
 mod convert;
 mod git;
+mod lint;
+mod lint_fixes;
+mod lint_rules;
 mod mapping;
 mod reading;
 mod restore;

@@ -32,7 +32,7 @@ pub fn report(project: &Project, args: &[&str]) -> Value {
     serde_json::from_str(&project.agentgen(&[args, &["--format", "json"]].concat()).stdout).unwrap()
 }
 
-fn repositories() -> Vec<PathBuf> {
+pub fn repositories() -> Vec<PathBuf> {
     let mut folders: Vec<_> = shared("corpus")
         .read_dir()
         .unwrap()

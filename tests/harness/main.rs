@@ -7,4 +7,6 @@ mod corpus;
 mod facts;
 #[path = "../support/finished.rs"]
 mod finished;
+mod lint;
+mod lint_codex;
 mod rig;

@@ -80,6 +80,9 @@ pub const MODEL_ALIASES: &[&str] =
 /// The events that fire in a subagent.
 pub const AGENT_HOOK_EVENTS: &[&str] = &["PreToolUse", "PostToolUse", "Stop", "SubagentStop"];
 
+/// Events that fire only in the main session.
+pub const MAIN_HOOK_EVENTS: &[&str] = &["SubagentStart", "SessionStart", "UserPromptSubmit"];
+
 /// The events that people can expect to run a command. Claude Code skips keys that are not events.
 pub fn may_be_hook_event(key: &str) -> bool {
     key.starts_with(|c: char| c.is_ascii_uppercase())

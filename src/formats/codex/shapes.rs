@@ -119,8 +119,21 @@ pub const AGENTS: Shapes = &[
 pub const DECLARATION: Shapes =
     &[(Text, &["description", "config_file"]), (Texts, &["nickname_candidates"])];
 
-/// Any key of `[features]`.
-pub const FEATURE: Shape = Either(&Flag, &Table);
+/// The features that take settings. Any other is true or false.
+#[rustfmt::skip]
+pub const FEATURES: Shapes = &[(Either(&Flag, &Table), &[
+    "apps_mcp_path_override", "code_mode", "code_mode_host", "context_management",
+    "current_time_reminder", "guardianv2", "multi_agent_v2", "network_proxy",
+    "non_prefixed_mcp_tool_names", "rollout_budget", "sleep_tool", "token_budget", "tool_registry",
+])];
+
+pub const TOOLS: Shapes = &[(Either(&Flag, &Table), &["web_search"])];
+
+#[rustfmt::skip]
+pub const HOOKS: Shapes = &[(Tables, &[
+    "SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart",
+    "SubagentStop", "Stop", "SessionEnd",
+])];
 
 pub fn keys(shapes: Shapes) -> impl Iterator<Item = &'static str> {
     shapes.iter().flat_map(|(_, keys)| keys.iter().copied())

@@ -22,8 +22,10 @@ rules! {
     MISSING_SERVER = "missing-server";
     /// A hook never runs.
     ///
-    /// In a subagent only `PreToolUse`, `PostToolUse`, `Stop` and `SubagentStop` fire, and each is
-    /// a list of `{matcher, hooks: [{type, command}]}`. Claude Code skips other keys and shapes.
+    /// A subagent runs `PreToolUse`, `PostToolUse`, `Stop` and `SubagentStop`, but not
+    /// `SessionStart`, `SubagentStart` or `UserPromptSubmit`. Each event is a list of
+    /// `{matcher, hooks: [{type, command}]}`. Claude Code skips other shapes, and keys that are not
+    /// events. A misspelt `PreToolUse` is an error, since that hook is usually a limit.
     IGNORED_HOOK = "ignored-hook";
     /// A skill in `skills` is not preloaded.
     ///
@@ -71,9 +73,14 @@ fn check_hooks(all: &Node, faults: &mut Faults) {
         let message = "Claude Code drops this file: its `hooks` have the wrong shape";
         faults.add(CLAUDE_DROPS_FILE, &shape.span, message, SHAPE).drops();
     }
-    let fires =
-        |event: &str| table::AGENT_HOOK_EVENTS.contains(&event) || event == "PermissionRequest";
-    let (live, idle): (Vec<_>, Vec<_>) = all.entries().iter().partition(|event| fires(&event.key));
+    let meant = |key: &str| nearest(key, table::AGENT_HOOK_EVENTS.iter().copied());
+    let is_idle = |key: &str| {
+        !table::may_be_hook_event(key)
+            || table::MAIN_HOOK_EVENTS.contains(&key)
+            || meant(key).is_some_and(|event| event != key)
+    };
+    let (idle, live): (Vec<_>, Vec<_>) =
+        all.entries().iter().partition(|event| is_idle(&event.key));
     for event in live {
         if !hooks::is_well_formed(&event.value) && fatal.is_none_or(|f| f.span != event.value.span)
         {
@@ -83,7 +90,7 @@ fn check_hooks(all: &Node, faults: &mut Faults) {
     }
     if let Some(first) = idle.first() {
         let keys = listed(idle.iter().map(|event| event.key.as_str()));
-        let meant = nearest(&first.key, table::AGENT_HOOK_EVENTS.iter().copied());
+        let meant = meant(&first.key);
         let help = match meant {
             Some(meant) => format!("did you mean `{meant}`?"),
             None => format!("use {}", table::AGENT_HOOK_EVENTS.join(", ")),

@@ -65,7 +65,11 @@ pub(super) fn check(source: Source, faults: &mut Faults) -> Option<Parsed> {
         }
     };
     let fix = (!findings.is_empty()).then(|| mend::frontmatter(text, &span, &tree)).flatten();
-    for finding in findings {
+    for mut finding in findings {
+        // The reader's advice is to run lint, which names its fix only where it has one.
+        if finding.help.as_ref().is_some_and(|help| help.contains("lint --fix")) {
+            finding = finding.help("put the value in double quotes, or indent its lines");
+        }
         let cut = (finding.code == CLAUDE_CUTS_FRONTMATTER).then_some(finding.span.start);
         match cut {
             Some(cut) if loads_cut_at(text, cut) => {

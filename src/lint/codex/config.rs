@@ -8,6 +8,7 @@ use crate::formats::nearest;
 use crate::lint::fault::{Faults, MISSING_FIELD, UNKNOWN_FIELD, listed};
 use crate::lint::file::Source;
 use crate::lint::rule::rules;
+use crate::report::lint::Verdict;
 use crate::syntax::tree::{Entry, Node};
 
 rules! {
@@ -29,7 +30,7 @@ rules! {
     LEGACY_SETTING = "legacy-setting";
 }
 
-const STOPS: &str = "Codex does not start";
+pub(super) const STOPS: &str = "Codex does not start";
 const THREADS: &str = "max_concurrent_threads_per_session";
 
 pub(super) fn check(source: Source, tree: &Node, faults: &mut Faults) {
@@ -94,7 +95,10 @@ fn check_legacy(entry: &Entry, agents: &Node, faults: &mut Faults) {
 fn check_role(source: Source, entry: &Entry, faults: &mut Faults) {
     let (name, role) = (&entry.key, &entry.value);
     check_shapes(role, shapes::DECLARATION, STOPS, faults);
+    let first = faults.0.len();
     role.get("nickname_candidates").inspect(|list| check_nicknames(list, faults));
+    // Only the role is dropped, and not the config.
+    faults.0[first..].iter_mut().for_each(|fault| fault.verdict = Verdict::Loads);
     let is_ignored = |entry: &&Entry| shapes::of(shapes::DECLARATION, &entry.key).is_none();
     let ignored: Vec<_> = role.entries().iter().filter(is_ignored).collect();
     if let Some(first) = ignored.first() {
@@ -112,13 +116,13 @@ fn check_role(source: Source, entry: &Entry, faults: &mut Faults) {
         Some(file) if file.text().is_some_and(|path| !folder.join(path).is_file()) => {
             let message = format!("Codex drops the role `{name}`: this file does not exist");
             let help = "the path starts from the folder of config.toml";
-            faults.add(MISSING_FILE, &file.span, message, help).drops();
+            faults.add(MISSING_FILE, &file.span, message, help).is_error_if(true);
         }
         None if role.text_at("description").is_none_or(|text| trimmed(text).is_empty()) => {
             let message = format!("Codex drops the role `{name}`: it has no description");
             faults
                 .add(MISSING_FIELD, &entry.key_span, message, "add `description = \"…\"`")
-                .drops();
+                .is_error_if(true);
         }
         _ => {}
     }

@@ -53,8 +53,11 @@ pub(super) fn check(source: Source, tree: &Node, faults: &mut Faults) {
     }
     check_shapes(tree, shapes::ROLE, DROPS, faults);
     for feature in tree.entries_at("features") {
-        let is_switch = table::ROLE_FEATURES.contains(&feature.key.as_str());
-        check_shape(feature, if is_switch { Shape::Flag } else { shapes::FEATURE }, DROPS, faults);
+        let shape = shapes::of(shapes::FEATURES, &feature.key).unwrap_or(Shape::Flag);
+        check_shape(feature, shape, DROPS, faults);
+    }
+    for (key, shapes) in [("tools", shapes::TOOLS), ("hooks", shapes::HOOKS)] {
+        tree.get(key).inspect(|table| check_shapes(table, shapes, DROPS, faults));
     }
     for setting in tree.entries_at("agents") {
         let shape = shapes::of(shapes::AGENTS, &setting.key).unwrap_or(Shape::Table);

@@ -29,21 +29,21 @@ rules! {
     SYMLINKED_ROLE = "symlinked-role";
 }
 
-pub(super) fn parse(source: Source, faults: &mut Faults) -> Option<Parsed> {
+pub(super) fn parse(source: Source, outcome: &str, faults: &mut Faults) -> Option<Parsed> {
     let text = source.text;
     if text.lossy {
         let at = text.body.find('\u{fffd}').unwrap_or(0);
-        let message = "Codex drops this file: these bytes are not UTF-8";
+        let message = format!("{outcome}: these bytes are not UTF-8");
         faults.add(INVALID_ENCODING, &(at..at + 3), message, "save the file as UTF-8").drops();
     } else if matches!(text.charset, Charset::Utf16Le | Charset::Utf16Be) {
         let fix = Fix { recodes: true, ..Fix::new(Safety::Safe, &(0..0), "") };
-        let message = "Codex drops this file: it is UTF-16";
+        let message = format!("{outcome}: the file is UTF-16");
         faults.add(CODEX_DROPS_FILE, &(0..0), message, "save it as UTF-8").drops().fix(fix);
     }
     match toml::parse(&text.body) {
         Ok(tree) => Some(Parsed { tree, settings: 0..text.body.len(), name: None }),
         Err(mut error) => {
-            error.message = format!("Codex drops this file: {}", error.message);
+            error.message = format!("{outcome}: {}", error.message);
             faults.adopt(Finding::syntax(INVALID_TOML, error)).drops();
             None
         }

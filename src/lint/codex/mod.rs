@@ -15,7 +15,7 @@ pub(super) const RULES: &[&[Rule]] =
     &[loading::RULES, keys::RULES, models::RULES, servers::RULES, effects::RULES, config::RULES];
 
 pub(super) fn check(source: Source, faults: &mut Faults) -> Option<Parsed> {
-    let mut parsed = loading::parse(source, faults)?;
+    let mut parsed = loading::parse(source, keys::DROPS, faults)?;
     parsed.name = loading::check(source, &parsed.tree, faults);
     let tree = &parsed.tree;
     keys::check(source, tree, faults);
@@ -26,7 +26,7 @@ pub(super) fn check(source: Source, faults: &mut Faults) -> Option<Parsed> {
 }
 
 pub(super) fn check_config(source: Source, faults: &mut Faults) -> Option<Parsed> {
-    let parsed = loading::parse(source, faults)?;
+    let parsed = loading::parse(source, config::STOPS, faults)?;
     config::check(source, &parsed.tree, faults);
     Some(parsed)
 }
