@@ -64,7 +64,11 @@ fn between(text: &Text, span: Span, mut findings: Vec<Finding>) -> Result<Frontm
         }
         Err(error) => {
             let (tree, finding) = recover::parse(&text.body, span.clone(), error)?;
-            findings.push(finding);
+            // Lint edits no file whose bytes it could not write back.
+            findings.push(match text.lossy {
+                true => finding.help("save it as UTF-8, and then `agentgen lint --fix` mends it"),
+                false => finding,
+            });
             tree
         }
     };
