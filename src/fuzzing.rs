@@ -176,6 +176,13 @@ mod tests {
     }
 
     #[test]
+    fn an_edit_does_not_move_where_the_frontmatter_is_cut() {
+        let file =
+            "---\nname: a\nx: 1\ndescription: >)e\n-ue-\n  Two\n  y\ntools: [a---\nn: 2\n---\n";
+        (0..8).for_each(|field| splice(file.as_bytes(), Harness::Claude, field, "value"));
+    }
+
+    #[test]
     fn an_unclosed_parenthesis_swallows_no_added_name() {
         tool_lists("", "Bash(git", 1);
     }

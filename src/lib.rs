@@ -26,6 +26,7 @@ mod formats;
 pub mod fuzzing;
 mod guard;
 mod link;
+mod lint;
 mod reconcile;
 mod report;
 mod scaffold;

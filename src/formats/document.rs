@@ -1,6 +1,6 @@
 //! An agent together with the file that it was read from, and checked edits to that file.
 
-use super::{Refusal, Surroundings, codex};
+use super::{Refusal, Surroundings, claude, codex};
 use crate::agent::{Agent, Field, Harness};
 use crate::report::{Diagnostic, Finding};
 use crate::secrets::{self, Secret};
@@ -133,6 +133,20 @@ impl Document {
         comments(&self.text.body, self.settings.clone(), &self.tree)
     }
 
+    /// The keys that no edit is about, with their values.
+    fn unshared_values(&self) -> Vec<(&str, serde_json::Value)> {
+        let is_shared = |key: &str| {
+            let keys = if self.harness == Harness::Claude {
+                claude::table::KEYS
+            } else {
+                codex::table::KEYS
+            };
+            keys.iter().any(|(known, topic)| *known == key && !matches!(topic, Topic::Unshared(_)))
+        };
+        let entries = self.tree.entries().iter().filter(|entry| !is_shared(&entry.key));
+        entries.map(|entry| (entry.key.as_str(), entry.value.to_value())).collect()
+    }
+
     pub fn lines(&self) -> LineIndex {
         LineIndex::new(&self.text.body)
     }
@@ -184,6 +198,9 @@ impl Document {
         if literals(self).iter().any(|literal| !kept.contains(literal)) {
             return Err("the edit would overwrite a literal secret".into());
         }
+        if edited.unshared_values() != self.unshared_values() {
+            return Err("the edit would change other keys too".into());
+        }
         let is_right = |other: Field| match (other, field) {
             (Field::Access, Field::Access) => {
                 edited.agent.access.gains_over(&wanted.access).is_empty()
@@ -206,7 +223,7 @@ impl Document {
 }
 
 /// The lines of `text[within]` that are comments, and not lines of a string that look like one.
-pub(super) fn comments<'t>(text: &'t str, within: Span, tree: &Node) -> Vec<(Span, &'t str)> {
+pub fn comments<'t>(text: &'t str, within: Span, tree: &Node) -> Vec<(Span, &'t str)> {
     let (mut found, mut from) = (Vec::new(), within.start);
     for string in tree.text_spans().into_iter().chain(std::iter::once(within.end..within.end)) {
         let gap = from..string.start.clamp(from, within.end);

@@ -12,7 +12,7 @@ mod registry;
 pub mod seal;
 pub mod team;
 
-pub use document::{Document, SourceField, Topic, Unreadable};
+pub use document::{Document, SourceField, Topic, Unreadable, comments};
 pub use fit::{Fit, FitOptions, ModelChoice, NameStyle};
 pub use registry::Format;
 

@@ -78,35 +78,39 @@ impl Stage {
     }
 
     pub fn write(&self, change: &FileChange, bytes: &[u8]) -> io::Result<Staged> {
-        let in_new_folder = self
-            .new_folders
-            .iter()
-            .find_map(|new| Some((new, change.path.strip_prefix(&new.path).ok()?)));
-        let path = match in_new_folder {
-            Some((new, inside)) => new.temporary.join(inside),
-            None => {
-                let number = self.count.fetch_add(1, Ordering::Relaxed);
-                change.path.with_file_name(format!(".{}-{number}.{EXTENSION}", std::process::id()))
-            }
-        };
-        self.make_folder(path.parent().unwrap_or(&path))?;
         let old_permissions = change
             .old
             .as_ref()
             .map(|_| fs::metadata(&change.path))
             .transpose()?
             .map(|old| old.permissions());
-        let mut file = create(&path, old_permissions.as_ref().or(change.like.as_ref()))?;
-        let staged = match in_new_folder {
-            Some((new, _)) => Staged::InNewFolder(NewFile(new.clone(), path)),
-            None => Staged::Beside(TempPath::try_from_path(path)?),
-        };
+        let (mut file, staged) =
+            self.create(&change.path, old_permissions.as_ref().or(change.like.as_ref()))?;
         file.write_all(bytes)?;
         old_permissions.map(|permissions| file.set_permissions(permissions)).transpose()?;
         if change.handwritten {
             file.sync_all()?;
         }
         Ok(staged)
+    }
+
+    fn create(&self, path: &Path, like: Option<&fs::Permissions>) -> io::Result<(File, Staged)> {
+        let new_folder =
+            self.new_folders.iter().find_map(|new| Some((new, path.strip_prefix(&new.path).ok()?)));
+        let place =
+            new_folder.map_or_else(|| path.to_owned(), |(new, inside)| new.temporary.join(inside));
+        self.make_folder(place.parent().unwrap_or(&place))?;
+        match new_folder.map(|(new, _)| (new, create(&place, like))) {
+            // Two agents want this path. The check for clashes says so, and drops both.
+            Some((_, Err(error))) if error.kind() == io::ErrorKind::AlreadyExists => {}
+            Some((new, file)) => {
+                return Ok((file?, Staged::InNewFolder(NewFile(new.clone(), place))));
+            }
+            None => {}
+        }
+        let number = self.count.fetch_add(1, Ordering::Relaxed);
+        let beside = place.with_file_name(format!(".{}-{number}.{EXTENSION}", std::process::id()));
+        Ok((create(&beside, like)?, Staged::Beside(TempPath::try_from_path(beside)?)))
     }
 
     fn make_folder(&self, folder: &Path) -> io::Result<()> {

@@ -220,3 +220,17 @@ fn a_project_cannot_configure_widening() {
         assert!(project.says(2, "convert --to codex").contains("agentgen.toml:2:"), "{key}");
     }
 }
+
+#[test]
+fn two_sources_for_one_path_are_an_error_naming_both() {
+    let project = Project::new();
+    for name in ["a", "b"] {
+        project.write(format!("{name}/x.md"), format!("---\nname: {name}\ndescription: d\n---\n"));
+    }
+    let report = project.report("convert a/x.md b/x.md");
+    assert_eq!(report["diagnostics"].as_array().unwrap().len(), 1, "{report:#}");
+    assert!(
+        diagnostics(&report, "duplicate-path")[0]["message"].as_str().unwrap().contains("b/x.md")
+    );
+    assert!(!project.exists(".codex"));
+}

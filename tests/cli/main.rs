@@ -14,14 +14,17 @@ mod doctor;
 mod git;
 mod guard;
 mod hook;
-mod mapping;
-mod omnicore;
 mod init;
+mod lint;
+mod lint_fixes;
+mod lint_rules;
+mod mapping;
 mod mapping;
 mod new;
 mod new_blueprints;
 #[cfg(unix)]
 mod new_wizard;
+mod omnicore;
 #[cfg(unix)]
 mod prompts;
 mod reading;

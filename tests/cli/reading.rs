@@ -52,6 +52,8 @@ fn every_style_of_description_is_read() {
             "Use it:\n\n<example>\nContext: A sum.\nuser: \"Hi\"\n</example>",
             "Use it:\n\n<example>\nContext: A sum.\nuser: \"Hi\"\n</example>",
         ),
+        ("\"Sums\nnet: gross\"", "Sums\nnet: gross"),
+        ("| # why\n  Sums\nnote: a: b", "Sums\n"),
         ("\"Quoted\" then more", "\"Quoted\" then more"),
         ("before --- after", "before --- after"),
         ("\"before --- after\"", "before --- after"),
@@ -82,6 +84,7 @@ fn what_is_not_plain_is_an_error_that_names_the_cause() {
         (CLEAN.replace("Checks totals. Scope: invoices.", "42"), "reads it as a number"),
         (CLEAN.replace("Read\n---", "Read"), "never closed"),
         (CLEAN.replace('\n', "\r"), "bare CR"),
+        (CLEAN.replace("tools:", " tools:"), "would limit nothing"),
         (CLEAN.replace("tools: Read", "tools: \"Read"), "invalid-yaml"),
     ] {
         let project = Project::new();

@@ -11,5 +11,7 @@ mod facts;
 #[path = "../support/finished.rs"]
 mod finished;
 mod guard;
+mod lint;
+mod lint_codex;
 mod omnicore;
 mod rig;

@@ -57,6 +57,15 @@ pub(super) fn parse(
             return Err(invalid(alone.err().unwrap_or(error)));
         }
         let (value, text) = as_text(body, &chunk);
+        if let Some(key) = ["tools", "disallowedTools", "permissionMode"]
+            .into_iter()
+            .find(|key| has_key(&text, key))
+        {
+            let message =
+                format!("`{key}` is indented under `{}`, where it would limit nothing", chunk.key);
+            return Err(Finding::error("invalid-yaml", value, message)
+                .help("start its line in the first column"));
+        }
         let reason = match text.contains('\n') && is_description {
             true => "its description continues on lines that YAML reads as keys".into(),
             false => format!("the value of `{}` is not valid YAML", chunk.key),
@@ -103,8 +112,21 @@ fn chunks(body: &str, span: Span) -> Vec<Chunk<'_>> {
     for (start, line) in lines(body, span.clone()) {
         let in_description =
             chunks.last().is_some_and(|chunk| chunk.key.eq_ignore_ascii_case("description"));
+        let so_far = chunks
+            .last()
+            .map_or("", |chunk| body[chunk.value_start..start].trim_start_matches(' '));
         let is_prose = |key: &str| {
+            // A block scalar says where it ends, and so does a pair of quotes.
+            if so_far
+                .split_once('\n')
+                .is_some_and(|(header, rest)| is_block_header(header) && rest.starts_with(' '))
+            {
+                return false;
+            }
             open_tags > 0
+                || ['"', '\'']
+                    .iter()
+                    .any(|quote| so_far.starts_with(*quote) && !so_far[1..].contains(*quote))
                 || key.contains(|c: char| c.is_uppercase() || c == ' ')
                 || SPEAKERS.contains(&key)
                 || line[key.len()..].starts_with("://")
@@ -125,6 +147,11 @@ fn chunks(body: &str, span: Span) -> Vec<Chunk<'_>> {
     chunks
 }
 
+fn is_block_header(line: &str) -> bool {
+    let header = line.split(" #").next().unwrap_or(line).trim_end();
+    matches!(header, "|" | "|-" | "|+" | ">" | ">-" | ">+")
+}
+
 /// The chunk's value, less closing comments, and the text that it plainly stands for.
 fn as_text(body: &str, chunk: &Chunk) -> (Span, String) {
     let is_filled = |(start, line): &(usize, &str)| {
@@ -136,7 +163,7 @@ fn as_text(body: &str, chunk: &Chunk) -> (Span, String) {
     let (first, rest) = written.split_once('\n').unwrap_or((written, ""));
     let rest = textwrap::dedent(rest);
     let text = match first.trim_end() {
-        "" | "|" | "|-" | "|+" | ">" | ">-" | ">+" => rest,
+        header if header.is_empty() || is_block_header(header) => rest,
         first => format!("{first}\n{rest}"),
     };
     let unquoted = ['"', '\'']
