@@ -19,7 +19,6 @@ mod lint;
 mod lint_fixes;
 mod lint_rules;
 mod mapping;
-mod mapping;
 mod new;
 mod new_blueprints;
 #[cfg(unix)]
