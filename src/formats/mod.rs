@@ -119,6 +119,14 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let bare = |text: &str| text.to_lowercase().replace(['-', '_', ' '], "");
     let word = bare(word);
     let close = |candidate: &'a str| {
+        // Most candidates are ruled out here, before any work: a slip leaves one end as it was.
+        let is_at =
+            |own: Option<char>, other: Option<char>| own == other.map(|c| c.to_ascii_lowercase());
+        if !is_at(word.chars().next(), candidate.chars().next())
+            && !is_at(word.chars().last(), candidate.chars().last())
+        {
+            return None;
+        }
         let bare = bare(candidate);
         let distance =
             (word.len().abs_diff(bare.len()) <= 2).then(|| strsim::osa_distance(&word, &bare))?;

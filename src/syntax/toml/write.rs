@@ -35,11 +35,16 @@ pub(super) fn inline(value: &Value) -> String {
     }
 }
 
-fn string(text: &str) -> String {
-    // A prompt is most of a file. This test for one that needs no escape runs on whole vectors of
-    // bytes, ten times as fast as the library's.
+/// Whether a multi-line string would need an escape for a control character. Written without
+/// branches, so that it runs on whole vectors of bytes.
+pub(super) fn has_control(text: &str) -> bool {
     let is_control = |b: u8| ((b < b' ') & (b != b'\n') & (b != b'\t')) | (b == 0x7f);
-    if text.ends_with('\n') && !text.bytes().fold(false, |found, b| found | is_control(b)) {
+    text.bytes().fold(false, |found, b| found | is_control(b))
+}
+
+fn string(text: &str) -> String {
+    // A prompt is most of a file, and the library would look at it a byte at a time.
+    if text.ends_with('\n') && !has_control(text) {
         let holds = |needle: &str| memmem::find(text.as_bytes(), needle.as_bytes()).is_some();
         if !holds("\\") && !holds("\"\"\"") {
             return ["\"\"\"\n", text, "\"\"\""].concat();
