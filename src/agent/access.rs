@@ -88,10 +88,13 @@ impl Access {
             (self.delegate && !before.delegate, "delegation"),
             (
                 before.mode == Mode::Plan && self.mode > Mode::Plan && self.can_write(),
-                "leaving plan mode",
+                "a mode that writes",
             ),
             (self.mode == Mode::AcceptEdits && before.mode < self.mode, "edits without approval"),
-            (self.mode == Mode::Bypass && before.mode < self.mode, "no permission checks"),
+            (
+                self.mode == Mode::Bypass && before.mode < self.mode,
+                "freedom from permission checks",
+            ),
         ];
         let gains =
             gains.into_iter().filter(|(gained, _)| *gained).map(|(_, what)| what.to_owned());

@@ -127,14 +127,31 @@ impl Server {
         match &self.transport {
             Transport::Stdio { command, args, .. } => {
                 format!(
-                    "starting `{}` as MCP server {}",
-                    format!("{command} {}", args.join(" ")).trim_end(),
-                    self.name
+                    "the MCP server {} (`{}`)",
+                    self.name,
+                    format!("{command} {}", args.join(" ")).trim_end()
                 )
             }
-            Transport::Http { url, .. } => format!("MCP server {} at {url}", self.name),
-            _ => format!("MCP server {}", self.name),
+            Transport::Http { url, .. } => format!("the MCP server {} ({url})", self.name),
+            _ => format!("the MCP server {}", self.name),
         }
+    }
+
+    /// The whole definition, for a person to compare with another.
+    pub fn summary(&self) -> String {
+        let (words, settings) = match &self.transport {
+            Transport::Stdio { command, args, env } => {
+                ([std::slice::from_ref(command), args].concat(), env)
+            }
+            Transport::Http { url, headers } => (vec![url.clone()], headers),
+            _ => return self.name.clone(),
+        };
+        let settings = settings.iter().map(|(key, setting)| format!("{key}={setting}"));
+        format!(
+            "{}: {}",
+            self.name,
+            words.into_iter().chain(settings).collect::<Vec<_>>().join(" ")
+        )
     }
 
     /// The definition as plain data. Fingerprints are taken of this, so it is part of the link format.

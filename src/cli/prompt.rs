@@ -75,7 +75,7 @@ fn ask(ui: &Ui, agents: &[AgentReport], options: &mut Options) -> bool {
                     }
                 }
                 ConflictKind::Widens => gains.push(conflict.detail.clone()),
-                ConflictKind::NeedsHand | ConflictKind::OwnFile => {}
+                ConflictKind::NeedsHand | ConflictKind::OwnFile | ConflictKind::HeldBack => {}
             }
         }
         if !gains.is_empty() && answers.asked.insert((agent.source.clone(), gains.join(", "), "")) {

@@ -29,13 +29,14 @@ pub fn print(ui: &Ui, mut report: Report, only_drift: bool) {
     }
     ui.diagnostics(&report.diagnostics, false);
     let has = |state| report.agents.iter().any(|agent| agent.state == state);
-    if report
-        .agents
-        .iter()
-        .any(|agent| agent.has_drift() && !matches!(agent.state, State::Orphan | State::Failed))
-        || !report.project_files.is_empty()
+    if report.agents.iter().any(|agent| {
+        agent.has_drift() && !matches!(agent.state, State::Orphan | State::Failed | State::Conflict)
+    }) || !report.project_files.is_empty()
     {
         ui.hint("`agentgen diff` shows the changes, and `agentgen sync` makes them.");
+    }
+    if has(State::Conflict) {
+        ui.hint("`agentgen sync` shows each conflict with both its values, and how to settle it.");
     }
     advise(ui, has(State::Orphan), has(State::KeptByHand) && !only_drift);
 }

@@ -213,7 +213,9 @@ impl Document {
             }
         };
         match Field::ALL.into_iter().find(|&other| !is_right(other)) {
-            Some(wrong) => Err(format!("its {} cannot be written to mean the same", wrong.name())),
+            Some(wrong) => {
+                Err(format!("{} cannot hold this change to its {}", self.harness, wrong.name()))
+            }
             None if self.loads && !edited.loads => {
                 Err(format!("{} would no longer load the file", self.harness))
             }

@@ -103,18 +103,22 @@ impl Fit {
 
     /// Records a field that the source lacks and the target needs.
     pub fn add(&mut self, key: &'static str, detail: &'static str) {
+        self.add_row(key, Outcome::Added, detail);
+    }
+
+    /// Records an outcome for something that has no key of its own in the source.
+    pub fn add_row(
+        &mut self,
+        field: impl Into<Cow<'static, str>>,
+        outcome: Outcome,
+        detail: impl Into<Cow<'static, str>>,
+    ) {
         self.added.push(FieldReport {
-            field: key.into(),
-            outcome: Outcome::Added,
+            field: field.into(),
+            outcome,
             line: None,
             detail: detail.into(),
         });
-    }
-
-    /// Records the loss of something that the source has without any key that says so.
-    pub fn lose(&mut self, what: &'static str, detail: String) {
-        let (field, detail) = (what.into(), detail.into());
-        self.added.push(FieldReport { field, outcome: Outcome::Dropped, line: None, detail });
     }
 
     pub fn shift_access(&mut self, change: AccessChange) {
@@ -222,7 +226,7 @@ impl Fit {
             reports.push(FieldReport { field: field.key.clone(), outcome, line, detail });
         }
         reports.extend(secrets.iter().map(|secret| FieldReport {
-            field: format!("secret {}", secret.variable).into(),
+            field: "a secret".into(),
             outcome: Outcome::Dropped,
             line: Some(lines.line(secret.span.start)),
             detail: "a literal secret is never copied".into(),

@@ -90,10 +90,7 @@ pub fn plan(
         );
     }
     let knows_hooks = std::cell::LazyCell::new(|| -> HashMap<_, _> {
-        team.roles
-            .iter()
-            .map(|role| (role.name.as_str(), role.is_settled && role.hooks.is_some()))
-            .collect()
+        team.roles.iter().map(|role| (role.name.as_str(), role.hooks.is_some())).collect()
     });
     let is_stale = |entry: &Entry| match entry.kind() {
         Some(Kind::OfAgent(name)) => {

@@ -1,7 +1,7 @@
 //! Compares a source and its twin with the fingerprints, and splices each side's edits into the other.
 
 use super::{Link, Synced, fingerprint};
-use crate::agent::{Agent, Field, Harness, Shell, nearest_effort};
+use crate::agent::{Agent, Field, Harness, Server, Setting, Shell, Transport, nearest_effort};
 use crate::formats::{Document, Fit, FitOptions, ModelChoice, Surroundings, codex};
 use crate::report::{Conflict, ConflictKind};
 
@@ -56,7 +56,7 @@ pub fn merge(
     let mut merged = Merged {
         source: None,
         twin: None,
-        fit: twin.harness.fit(&source.agent, options.fit),
+        fit: fit_beside(&source.agent, twin, options.fit),
         crossings: Vec::new(),
         pending: Vec::new(),
         gains: Vec::new(),
@@ -96,6 +96,25 @@ pub fn merge(
     merged
 }
 
+/// The source as the twin's harness would hold it. A server in Claude Code inherits every variable,
+/// so those that a Codex twin forwards besides are no difference between the two.
+pub(super) fn fit_beside(source: &Agent, twin: &Document, options: FitOptions) -> Fit {
+    let mut fit = twin.harness.fit(source, options);
+    for server in fit.agent.servers.iter_mut().filter(|_| twin.harness == Harness::Codex) {
+        let live = twin.agent.servers.iter().find(|live| live.name == server.name);
+        if let (Transport::Stdio { env, .. }, Some(Transport::Stdio { env: live, .. })) =
+            (&mut server.transport, live.map(|live| &live.transport))
+        {
+            for (key, setting) in
+                live.iter().filter(|(_, setting)| matches!(setting, Setting::Variable(_)))
+            {
+                env.entry(key.clone()).or_insert(setting.clone());
+            }
+        }
+    }
+    fit
+}
+
 fn flow(field: Field, ours: &Agent, twin: &Document, history: &[Synced]) -> Flow {
     if field.value(ours) == field.value(&twin.agent) {
         return Flow::Agreed;
@@ -129,6 +148,14 @@ pub(super) fn taking(
     match field {
         Field::Access => {
             wanted.access.follow(&ours.access, &twin.access);
+            if source.harness == Harness::Claude && !source.agent.access.listed {
+                // Only a list of tools can name some of a server's.
+                wanted.access.mcp.allow.clear();
+                // In Codex any limit ends delegation. Here only one on writing has to.
+                let still_writes = wanted.access.edit && wanted.access.shell == Shell::Full;
+                wanted.access.delegate |=
+                    source.agent.access.delegate && still_writes && twin.access.has_limits();
+            }
             // A reading shell is how Codex reads. It is no reason to give Claude Code's agent Bash.
             if wanted.access.shell == Shell::Reading && source.agent.access.shell != Shell::Reading
             {
@@ -161,12 +188,8 @@ pub(super) fn taking(
 }
 
 /// The transport of `server`, with those variables that `own` already names and the twin still has.
-fn with_variables(
-    server: &crate::agent::Server,
-    own: &crate::agent::Server,
-    twin: &Agent,
-) -> crate::agent::Transport {
-    use crate::agent::Transport::Stdio;
+fn with_variables(server: &Server, own: &Server, twin: &Agent) -> Transport {
+    use Transport::Stdio;
     let mut transport = server.transport.clone();
     let live =
         twin.servers.iter().find(|live| live.name == server.name).map(|live| &live.transport);
@@ -208,7 +231,7 @@ impl Merged {
             }
         }
         if let Some(edited) = &edited {
-            self.fit = twin.harness.fit(&edited.agent, options.fit);
+            self.fit = fit_beside(&edited.agent, twin, options.fit);
         }
         self.source = edited;
     }
@@ -285,8 +308,12 @@ impl Merged {
 
     fn hold(&mut self, field: Field, kind: ConflictKind, detail: &str, mut sides: [&Document; 2]) {
         sides.sort_by_key(|side| side.harness);
-        let [claude, codex] =
-            first_difference(sides.map(|side| field.value(&side.agent).into_owned()));
+        let [claude, codex] = first_difference(sides.map(|side| match field {
+            Field::Servers => {
+                side.agent.servers.iter().map(Server::summary).collect::<Vec<_>>().join("; ")
+            }
+            _ => field.value(&side.agent).into_owned(),
+        }));
         self.conflicts.push(Conflict {
             field: field.name(),
             kind,

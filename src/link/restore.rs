@@ -1,13 +1,15 @@
 //! Rebuilds a source that is gone from its twin: the original, with the twin's edits spliced in.
 
-use super::merge::taking;
+use super::merge::{fit_beside, taking};
 use super::{Link, fingerprint};
-use crate::agent::{Agent, Approval, Field, Harness, McpTool, Mode, Origin, Server};
+use crate::agent::{
+    Agent, Approval, Field, Harness, McpTool, Mode, Origin, Server, Setting, Transport,
+};
 use crate::formats::{Document, FitOptions, Refusal, Surroundings, claude, codex};
 use crate::syntax::with_lines;
 
 /// Marks a source that was restored without what needs `--allow-widening`. While it is there, the
-/// twin's link comment keeps the whole original.
+/// twin is left alone, since its link comment is the only copy of the whole original.
 const HELD_BACK: &str =
     "# agentgen held back part of this file; see `agentgen convert --allow-widening`.";
 
@@ -34,19 +36,16 @@ pub fn restore(
         return Err("its link comment has git conflict markers, and the source that would repair it is gone".into());
     }
     let mut document = original(twin, link, around)?;
-    for field in Field::ALL {
-        let ours = twin.harness.fit(&document.agent, options).agent;
-        let is_edited = link
-            .synced
-            .iter()
-            .all(|then| then.twin[field as usize] != fingerprint::of(field, &twin.agent));
+    for field in Field::ALL.into_iter().filter(|field| !field.is_per_harness()) {
+        let ours = fit_beside(&document.agent, twin, options).agent;
+        let is_edited = link.is_edited(field, &twin.agent);
         let must_agree =
             Field::TEXTS.contains(&field) || (field == Field::Servers && link.skeleton.redacted);
         if (is_edited || must_agree) && field.value(&ours) != field.value(&twin.agent) {
             let wanted = taking(field, &document, &ours, &twin.agent, options);
-            document = document
-                .edited(field, &wanted, around)
-                .map_err(|why| format!("its {} was edited, and {why}", field.name()))?;
+            document = document.edited(field, &wanted, around).map_err(|why| {
+                format!("the edit to its {} cannot be made, as {why}", field.name())
+            })?;
         }
     }
     let gains = gains(&document, twin, options);
@@ -60,6 +59,11 @@ pub fn restore(
 }
 
 impl Link {
+    /// Whether the twin's field has changed since the last sync.
+    pub fn is_edited(&self, field: Field, twin: &Agent) -> bool {
+        self.synced.iter().all(|then| then.twin[field as usize] != fingerprint::of(field, twin))
+    }
+
     /// The source as last synced, with stand-ins for the texts that the twin has changed since.
     pub fn last_source(&self, twin: &Document, around: Surroundings) -> Result<Document, String> {
         let texts = [&twin.agent.name, &twin.agent.description, &twin.agent.prompt];
@@ -95,7 +99,24 @@ fn original(twin: &Document, link: &Link, around: Surroundings) -> Result<Docume
         document.declaration = None;
         document = document.reread(standalone, around)?;
     }
+    // Neither harness expands the `$NAME` that stands for a secret in a server's environment.
+    let mut wanted = document.agent.clone();
+    for server in wanted.servers.iter_mut().filter(|_| link.skeleton.redacted) {
+        let Transport::Stdio { env, .. } = &mut server.transport else { continue };
+        env.retain(|_, setting| twin.harness == Harness::Claude || !is_stand_in(setting));
+        for (key, setting) in env.iter_mut().filter(|(_, setting)| is_stand_in(setting)) {
+            *setting = Setting::Variable(key.clone());
+        }
+    }
+    if wanted != document.agent {
+        document = document.edited(Field::Servers, &wanted, around).unwrap_or(document);
+    }
     Ok(document)
+}
+
+fn is_stand_in(setting: &Setting) -> bool {
+    let is_name = |name: &str| name == crate::secrets::variable_name(name);
+    matches!(setting, Setting::Literal(text) if text.strip_prefix('$').is_some_and(is_name))
 }
 
 /// The servers of the original that the twin does not show, and that would run or be sent a variable.
@@ -128,7 +149,7 @@ fn gains(document: &Document, twin: &Document, options: FitOptions) -> Vec<Strin
     // Claude Code does not enforce plan mode, so it is the tools that count.
     let mut real = document.agent.clone();
     real.access.mode = Mode::Inherit;
-    let ours = twin.harness.fit(&real, FitOptions { lift: false, ..options }).agent;
+    let ours = fit_beside(&real, twin, FitOptions { lift: false, ..options }).agent;
     let mut shown = twin.agent.access.clone();
     for server in twin.agent.servers.iter().filter(|_| !twin.agent.access.mcp.inherits) {
         if !twin.agent.access.mcp.allow.iter().any(|tool| tool.is_of(&server.name)) {
@@ -140,7 +161,7 @@ fn gains(document: &Document, twin: &Document, options: FitOptions) -> Vec<Strin
     gains.extend(hidden_servers(document, twin, &ours).into_iter().map(Server::effect));
     gains
         .extend(has_hidden_mode(document, &twin.agent).then(|| "a mode above its parent's".into()));
-    gains.extend((!document.agent.hooks.is_empty()).then(|| "running its hooks".into()));
+    gains.extend((!document.agent.hooks.is_empty()).then(|| "its hooks".into()));
     gains.extend(
         document.limits_unheeded.then(|| "every tool, as Claude Code misses its tool list".into()),
     );
@@ -159,7 +180,7 @@ fn hold_back(
     }
     let mut real = wanted.clone();
     real.access.mode = Mode::Inherit;
-    let ours = twin.harness.fit(&real, FitOptions { lift: false, ..options }).agent;
+    let ours = fit_beside(&real, twin, FitOptions { lift: false, ..options }).agent;
     let hidden: Vec<_> = hidden_servers(&document, twin, &ours).into_iter().cloned().collect();
     wanted.servers.retain(|server| !hidden.contains(server));
     if has_hidden_mode(&document, &twin.agent) {

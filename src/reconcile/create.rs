@@ -1,19 +1,27 @@
-//! Writes the file that is missing: a new twin, or a source restored from its twin.
+//! Writes a new twin, and puts any new file in its place.
 
 use super::pairing::Opened;
 use super::{Run, Settled, describe};
-use crate::agent::Harness;
-use crate::formats::{Document, Surroundings};
+use crate::agent::{Agent, Harness};
 use crate::guard::Role;
-use crate::link::{self, Choices, Link, Restored};
-use crate::report::{AccessChange, Action, Conflict, ConflictKind, Diagnostic, Severity, State};
+use crate::link::{Choices, Link};
+use crate::report::{Action, Conflict, ConflictKind, Diagnostic, Severity, State};
 use crate::workspace::{FileChange, Loaded};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 impl Run<'_> {
     /// `occupant` is someone's own file for the same agent.
     pub(super) fn create(&self, source: &Opened, occupant: Option<&Opened>) -> Settled {
-        self.create_with(source, occupant, Choices::default())
+        let mut settled = self.create_with(source, occupant, Choices::default());
+        if let Some(path) = source.link_source() {
+            let message = format!(
+                "it is taken for a new agent, since {path}, which its link comment names, is another's"
+            );
+            let warning =
+                Diagnostic::new(Severity::Warning, "copied-twin", &source.file.shown, message);
+            settled.diagnostics.push(warning.help("delete that comment; to rename an agent, change its name and its file in two syncs"));
+        }
+        settled
     }
 
     pub(super) fn create_with(
@@ -48,122 +56,28 @@ impl Run<'_> {
         });
         self.place(
             settled,
-            NewFile { harness, name: fit.agent.name, path, bytes },
+            NewFile {
+                harness,
+                gains: self.gains_over(occupant, &fit.agent, source),
+                name: fit.agent.name,
+                path,
+                bytes,
+            },
             loaded,
             occupant,
         )
     }
 
-    pub(super) fn restore(&self, twin: &Opened, occupant: Option<&Opened>) -> Settled {
-        let mut settled = self.left_alone(&[twin], State::Orphan);
-        let Some((loaded, link)) =
-            twin.loaded().and_then(|loaded| Some((loaded, loaded.linked.link.as_ref()?)))
-        else {
-            return settled;
-        };
-        let harness = twin.harness.other();
-        let (path, declaration) = self.restore_path(twin, link, &mut settled.diagnostics);
-        let path = occupant.map_or(path, |own| own.file.path.clone());
-        let may_widen = self.may_widen(&twin.file.shown);
-        let read_beside = |relative: &str| self.job.project.read_beside(&path, relative);
-        let around = Surroundings {
-            project_servers: self.project_servers(),
-            declaration,
-            read_beside: &read_beside,
-        };
-        let restored = link::restore(
-            &loaded.linked.document,
-            link,
-            self.fit_options(link.choices),
-            around,
-            may_widen,
-        );
-        let Restored { document, gains } = match restored {
-            Ok(restored) => restored,
-            Err(reason) => {
-                let error = Diagnostic::error(
-                    "cannot-restore",
-                    &twin.file.shown,
-                    format!("cannot restore {}: {reason}", link.source),
-                );
-                return settled.refuse(
-                    error.help("to convert only its live fields, delete its link comment"),
-                );
-            }
-        };
-        self.describe_restored(&mut settled, twin, &loaded.linked.document, gains, may_widen);
-        if harness == Harness::Codex {
-            settled.role = Some(Role::of(&document.agent, None));
-        }
-        let Document { agent, text, .. } = document;
-        self.place(
-            settled,
-            NewFile { harness, name: agent.name, path, bytes: text.into_bytes() },
-            loaded,
-            occupant,
-        )
-    }
-
-    pub(super) fn describe_restored(
+    /// What converting `from` would grant over the file that it replaces, and may not.
+    pub(super) fn gains_over(
         &self,
-        settled: &mut Settled,
-        twin: &Opened,
-        document: &Document,
-        gains: Vec<String>,
-        may_widen: bool,
-    ) {
-        let Some(report) = &mut settled.report else { return };
-        describe::return_trip(report, document);
-        if gains.is_empty() {
-        } else if may_widen {
-            (report.access, report.widenings) = (
-                AccessChange::Widened,
-                gains.into_iter().map(|gain| format!("restored with {gain}").into()).collect(),
-            );
-        } else {
-            report.held_back = gains;
-            let message = format!(
-                "restored without {}, which its live fields do not show",
-                report.held_back.join(", ")
-            );
-            let warning =
-                Diagnostic::new(Severity::Warning, "held-back", &twin.file.shown, message);
-            settled
-                .diagnostics
-                .push(warning.help("read the link comment, then run again with --allow-widening"));
-        }
-    }
-
-    /// The path in the link if it is safe, and the table that still declares a role there.
-    fn restore_path(
-        &self,
-        twin: &Opened,
-        link: &Link,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> (PathBuf, Option<&crate::formats::codex::Declaration>) {
-        let (side, project) = (self.side(twin.harness.other()), self.job.project);
-        let declared = side.missing_roles.iter().find(|(path, _)| {
-            project.link_path(path) == link.source && path.starts_with(project.folder(side.harness))
-        });
-        if let Some((path, declaration)) = declared {
-            return (path.clone(), Some(declaration));
-        }
-        if let Some(inside) = self.inside_agents_folder(&link.source, side.harness) {
-            return (side.folder.join(inside), None);
-        }
-        if Path::new(&link.source).is_absolute()
-            || link.source.split(['/', '\\']).any(|part| part == "..")
-        {
-            let message =
-                "its link comment leads outside the agents folder, so that path is not used";
-            diagnostics.push(Diagnostic::new(
-                Severity::Warning,
-                "unsafe-path",
-                &twin.file.shown,
-                message,
-            ));
-        }
-        (side.path_for(&twin.file.stem), None)
+        occupant: Option<&Opened>,
+        new: &Agent,
+        from: &Opened,
+    ) -> Vec<String> {
+        let needs_leave = self.job.only_to.is_some() && !self.may_widen(&from.file.shown);
+        let old = occupant.and_then(Opened::loaded).filter(|_| needs_leave);
+        old.map(|old| new.gains_over(&old.linked.document.agent)).unwrap_or_default()
     }
 
     pub(super) fn place(
@@ -193,8 +107,14 @@ impl Run<'_> {
                 settled.claims.push((new.harness, new.name, shown));
                 return settled;
             }
-            if !self.job.options.force || own.file.bytes.is_some() {
-                report.conflicts.push(own_file_conflict(own));
+            let may_replace = self.job.options.force && own.file.bytes.is_none();
+            if !may_replace || !new.gains.is_empty() {
+                let widens = || format!("replacing {shown} would grant {}", new.gains.join(", "));
+                report.conflicts.push(if may_replace {
+                    Conflict::about_file(ConflictKind::Widens, widens())
+                } else {
+                    own_file_conflict(own)
+                });
                 settled.fail(Action::Conflict);
                 settled.role.take_if(|_| own.harness == Harness::Codex);
                 self.claim(&mut settled, own);
@@ -217,6 +137,8 @@ pub(super) struct NewFile {
     pub name: String,
     pub path: PathBuf,
     pub bytes: Vec<u8>,
+    /// What it grants, without leave, over the file that it would replace.
+    pub gains: Vec<String>,
 }
 
 fn own_file_conflict(own: &Opened) -> Conflict {
@@ -227,11 +149,5 @@ fn own_file_conflict(own: &Opened) -> Conflict {
         }
         _ => "someone's own file is in its place".to_owned(),
     };
-    Conflict {
-        field: "file",
-        kind: ConflictKind::OwnFile,
-        claude: String::new(),
-        codex: String::new(),
-        detail,
-    }
+    Conflict::about_file(ConflictKind::OwnFile, detail)
 }

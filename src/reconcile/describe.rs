@@ -22,15 +22,21 @@ pub(super) fn conversion(
     (report.access, report.widenings) = (fit.access, std::mem::take(&mut fit.widenings));
 }
 
-/// The fields of a twin on the way back to its source.
-pub(super) fn return_trip(report: &mut AgentReport, twin: &Document) {
+/// The fields of a twin on the way back to its source. `overrides` stay in the twin.
+pub(super) fn return_trip(report: &mut AgentReport, twin: &Document, overrides: &[Field]) {
     let lines = twin.lines();
     let field = |field: &crate::formats::SourceField| {
-        let (outcome, detail) = match field.topic {
-            Topic::Unshared(_) | Topic::Hooks => {
-                (Outcome::Carried, "stays in the twin, which is its only place")
-            }
-            _ => (Outcome::Mapped, "as in the original"),
+        let stays = match field.topic {
+            Topic::Unshared(_) | Topic::Hooks => true,
+            Topic::Model => overrides.contains(&Field::Model),
+            Topic::Effort => overrides.contains(&Field::Effort),
+            Topic::Skills => overrides.contains(&Field::Skills),
+            _ => false,
+        };
+        let (outcome, detail) = if stays {
+            (Outcome::Carried, "is the twin's own, and stays there")
+        } else {
+            (Outcome::Mapped, "")
         };
         FieldReport {
             field: field.key.clone(),
@@ -42,6 +48,14 @@ pub(super) fn return_trip(report: &mut AgentReport, twin: &Document) {
     report.fields = twin.fields.iter().map(field).collect();
 }
 
+/// An error if an edit to the twin has made its harness drop it: then the two are not in step.
+pub(super) fn dropped_twin(pair: &Pair, merged: &Merged) -> Option<Diagnostic> {
+    let twin = merged.twin.as_ref().unwrap_or(pair.documents()[1]);
+    let reason = twin.findings.iter().find(|finding| finding.code.ends_with("-drops-file"))?;
+    twin.locate(&pair.twin.file.shown, [Finding { severity: Severity::Error, ..reason.clone() }])
+        .pop()
+}
+
 pub(super) fn merge(
     report: &mut AgentReport,
     pair: &Pair,
@@ -51,7 +65,7 @@ pub(super) fn merge(
 ) {
     let [source, twin] = pair.documents();
     if only_to == Some(source.harness) {
-        return_trip(report, twin);
+        return_trip(report, twin, &merged.overrides);
     } else {
         (report.access, report.widenings) =
             (merged.fit.access, std::mem::take(&mut merged.fit.widenings));
@@ -90,7 +104,13 @@ pub(super) fn merge(
             report.changes.push(Change {
                 field: "link",
                 path: pair.twin.file.shown.clone(),
-                summary: summary.into(),
+                summary: match last_source.as_ref().map(|last| &last.agent) {
+                    Some(last) if last.hooks != source.agent.hooks => "hooks changed".into(),
+                    Some(last) if last.model != source.agent.model => {
+                        self::summary(Field::Model, last, &source.agent)
+                    }
+                    _ => summary.into(),
+                },
                 widens: false,
             });
         }
@@ -110,12 +130,10 @@ pub(super) fn merge(
 
 /// Why the link comment would no longer restore the source.
 fn stale_link(pair: &Pair, merged: &Merged) -> Option<&'static str> {
-    let [source, _] = pair.documents();
     match pair.link {
         None => Some("the two files are linked"),
         Some(link) if link.conflicted => Some("conflict markers in the link comment are repaired"),
         Some(link) if link.source != pair.source.file.link_path => Some("the source has moved"),
-        Some(_) if crate::link::is_held_back(source) => None,
         Some(link) => {
             (link.synced[0].rest != merged.rest_before).then_some("carried fields changed")
         }
@@ -144,7 +162,11 @@ pub(super) fn summary(field: Field, before: &Agent, after: &Agent) -> String {
                 .filter(|(_, list)| !list.is_empty())
                 .map(|(verb, list)| format!("{verb} {}", list.join(", ")))
                 .collect();
-            if said.is_empty() { "permission mode changed".into() } else { said.join(", ") }
+            if said.is_empty() {
+                format!("{} → {}", before.access, after.access)
+            } else {
+                said.join(", ")
+            }
         }
         Field::Servers => {
             let differs = |server: &&Server| {
@@ -186,15 +208,18 @@ pub(super) fn summary(field: Field, before: &Agent, after: &Agent) -> String {
 }
 
 /// Says that `convert` has kept edits on the side that it writes.
-pub(super) fn pending(pair: &Pair, merged: &Merged) -> Option<Diagnostic> {
+pub(super) fn pending(pair: &Pair, merged: &Merged, unlinks: bool) -> Option<Diagnostic> {
     let (_, taker) = merged.pending.first()?;
     let edited = if *taker == pair.twin.harness { pair.source } else { pair.twin };
     let fields: Vec<_> = merged.pending.iter().map(|(field, _)| field.name()).collect();
     let message = format!("its edited {} is kept", fields.join(" and "));
-    Some(
-        Diagnostic::new(Severity::Warning, "edit-kept", &edited.file.shown, message)
-            .help("`agentgen sync` would carry it back"),
-    )
+    Some(Diagnostic::new(Severity::Warning, "edit-kept", &edited.file.shown, message).help(
+        if unlinks {
+            "with the link gone, it is now the only copy of that edit"
+        } else {
+            "`agentgen sync` would carry it back"
+        },
+    ))
 }
 
 /// The text of each secret, for a diff to hide.

@@ -6,6 +6,7 @@ mod create;
 mod describe;
 pub mod history;
 mod pairing;
+mod restore;
 mod scaffold;
 mod settle;
 mod shared;
@@ -113,7 +114,7 @@ impl Settled {
         self.writes.clear();
         self.described = None;
         self.has_unread_role = true;
-        self.role.iter_mut().for_each(|role| role.is_settled = false);
+        self.role.iter_mut().for_each(|role| (role.is_settled, role.hooks) = (false, None));
         if let Some(report) = &mut self.report {
             report.action = action;
             report.state = if action == Action::Failed { State::Failed } else { report.state };
@@ -152,6 +153,7 @@ impl Job<'_> {
             shared.clear();
             report.project_files.clear();
         }
+        run.note_differences(&settled, &mut report);
         run.finish(shared, settled, report)
     }
 }

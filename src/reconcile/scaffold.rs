@@ -99,6 +99,7 @@ impl Run<'_> {
         let agent = &loaded.linked.document.agent;
         settled.role = (new.harness == Harness::Codex).then(|| Role::of(agent, None));
         let file = NewFile {
+            gains: Vec::new(),
             harness: new.harness,
             name: agent.name.clone(),
             path: source.file.path.clone(),

@@ -49,7 +49,6 @@ impl Run<'_> {
         settled: &mut [Settled],
         report: &mut Report,
     ) -> Vec<Planned> {
-        self.note_differences(settled, report);
         let (project, codex) = (self.job.project, self.side(Harness::Codex));
         let guards = self.has_guard() && self.job.only_to != Some(Harness::Claude);
         if !guards && settled.iter().all(|agent| agent.described.is_none()) {
@@ -147,7 +146,7 @@ impl Run<'_> {
     }
 
     /// Says once what differs for every agent.
-    fn note_differences(&self, settled: &[Settled], report: &mut Report) {
+    pub(super) fn note_differences(&self, settled: &[Settled], report: &mut Report) {
         let is_new_in_codex = |agent: &Settled| {
             agent.report.as_ref().is_some_and(|report| {
                 report.action == Action::Created && report.target.ends_with(".toml")
@@ -227,7 +226,7 @@ impl Settled {
             return self.fail(Action::Failed);
         };
         let Some(report) = &mut self.report else { return };
-        report.held_back.push(effect.clone());
+        report.held_back.push(format!("starting {effect} with every Codex run"));
         let own = report.fields.iter().position(|field| field.field == "mcpServers");
         if let Some(field) = own
             .or(report.fields.iter().position(|field| field.field == "tools"))

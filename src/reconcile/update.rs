@@ -44,7 +44,10 @@ impl Run<'_> {
                 } else {
                     [of_twin, of_source]
                 };
-                self.complete_restore(&pair, of_source).unwrap_or_else(|| self.merge(&pair, around))
+                match pair.link.filter(|_| link::is_held_back(pair.documents()[0])) {
+                    Some(link) => self.complete_restore(&pair, link, of_source),
+                    None => self.merge(&pair, around),
+                }
             })
         })
     }
@@ -97,7 +100,8 @@ impl Run<'_> {
             );
             settled.diagnostics = self.remarks(pair.source, source, &merged.fit.agent);
         }
-        settled.diagnostics.extend(describe::pending(pair, &merged));
+        settled.diagnostics.extend(describe::pending(pair, &merged, self.job.options.plain));
+        settled.diagnostics.extend(pair.link.and_then(|_| describe::dropped_twin(pair, &merged)));
         if !report.conflicts.is_empty() {
             settled.fail(Action::Conflict);
             return settled;
@@ -115,7 +119,9 @@ impl Run<'_> {
         if pair.link.is_none() && source != twin && loose_name(source) == loose_name(twin) {
             choices.names = NameStyle::Native;
         }
-        self.fit_options(choices)
+        let options = self.fit_options(choices);
+        let writes_twin = self.job.only_to == Some(pair.twin.harness);
+        FitOptions { lift: choices.lift || (options.lift && writes_twin), ..options }
     }
 
     /// The source is written first. Killed after it, a run leaves two sides that agree.
@@ -151,12 +157,17 @@ impl Run<'_> {
             codex.declaration.as_ref().filter(|_| codex.declaration != old_codex.declaration);
         settled.described =
             described.and_then(|table| Some((table.role.clone(), table.description.clone()?)));
-        // While part of a source is held back, what it lacks is not an edit.
-        let has_hooks = twin.harness == Harness::Codex && !link::is_held_back(source);
-        let role = Role::of(&codex.agent, has_hooks.then_some(&merged.fit.agent.hooks));
+        let hooks = match twin.harness {
+            Harness::Codex => merged.fit.agent.hooks.clone(),
+            Harness::Claude if twin.agent.hooks.is_empty() => Vec::new(),
+            Harness::Claude => Harness::Codex.fit(&twin.agent, fit).agent.hooks,
+        };
+        let role = Role::of(&codex.agent, Some(&hooks));
         // A role that someone wrote for Codex has always run without the guard, and that is no drift.
-        let is_settled =
-            twin.harness == Harness::Codex || !merged.crossings.is_empty() || pair.link.is_none();
+        let is_settled = twin.harness == Harness::Codex
+            || !merged.crossings.is_empty()
+            || !hooks.is_empty()
+            || pair.link.is_none();
         settled.role = Some(Role { is_settled, ..role });
         settled.claims = vec![
             (source.harness, source.agent.name.clone(), pair.source.file.shown.clone()),
@@ -194,10 +205,8 @@ impl Run<'_> {
             merged.source.as_ref().unwrap_or(old_source),
             merged.twin.as_ref().unwrap_or(old_twin),
         );
-        let (mut synced, path) = (merged.synced, &pair.source.file.link_path);
+        let (synced, path) = (merged.synced, &pair.source.file.link_path);
         let choices = Choices::behind(&merged.fit.agent, twin.harness, fit);
-        let whole = pair.link.filter(|link| !link.conflicted && link::is_held_back(source));
-        whole.iter().for_each(|link| synced.rest = link.synced[0].rest);
         // `sync` leaves a comment that still means the same, so that a formatter causes no drift.
         let is_current = |link: &Link| {
             !link.conflicted
@@ -205,15 +214,20 @@ impl Run<'_> {
                 && link.source == *path
                 && link.choices == choices
         };
-        if self.job.only_to == Some(source.harness)
-            || (self.job.only_to.is_none()
-                && merged.twin.is_none()
-                && pair.link.is_some_and(is_current))
-        {
+        let stays = match self.job.only_to {
+            None => merged.twin.is_none() && pair.link.is_some_and(is_current),
+            // An edit that is carried back is recorded, or the next one would seem a conflict.
+            Some(to) if to == source.harness => {
+                let is_own = !self.job.is_detached
+                    && pair.twin.file.path.starts_with(self.job.project.folder(twin.harness));
+                merged.source.is_none() || !is_own || self.job.options.plain
+            }
+            Some(_) => false,
+        };
+        if stays {
             return Ok(None);
         }
-        let skeleton = whole
-            .map_or_else(|| Skeleton::of(source, &merged.fit.agent), |link| link.skeleton.clone());
+        let skeleton = Skeleton::of(source, &merged.fit.agent);
         let link = Link {
             source: path.clone(),
             synced: vec![synced],
@@ -255,36 +269,6 @@ impl Run<'_> {
             let shown = self.job.project.show(&path);
             (path, shown)
         })
-    }
-
-    /// Replaces a source that was restored in part, and is untouched since, by the whole original.
-    fn complete_restore(&self, pair: &Pair, around: Surroundings) -> Option<Settled> {
-        let ([source, twin], link) = (pair.documents(), pair.link?);
-        if self.job.only_to != Some(source.harness) || !link::is_held_back(source) {
-            return None;
-        }
-        let restore = |may_widen| {
-            link::restore(twin, link, self.fit_options(link.choices), around, may_widen).ok()
-        };
-        let may_widen = self.may_widen(&pair.twin.file.shown);
-        restore(false).filter(|partial| partial.document.text == source.text)?;
-        let restored = restore(may_widen)?;
-        let mut settled = self.left_alone(&[pair.twin, pair.source], State::InStep);
-        self.describe_restored(&mut settled, pair.twin, twin, restored.gains, may_widen);
-        if !may_widen {
-            return Some(settled);
-        }
-        settled.report.iter_mut().for_each(|report| report.action = Action::Updated);
-        Some(
-            match self.plan.add(self.change_to(
-                pair.source,
-                pair.source_file,
-                restored.document.text.into_bytes(),
-            )) {
-                Ok(planned) => Settled { writes: vec![planned], ..settled },
-                Err(diagnostic) => settled.refuse(diagnostic),
-            },
-        )
     }
 
     pub(super) fn change_to(&self, one: &Opened, loaded: &Loaded, bytes: Vec<u8>) -> FileChange {

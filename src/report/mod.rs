@@ -233,6 +233,13 @@ pub struct Conflict {
     pub detail: String,
 }
 
+impl Conflict {
+    /// One that is about a whole file, and so has no two values.
+    pub(crate) fn about_file(kind: ConflictKind, detail: String) -> Self {
+        Self { field: "file", kind, claude: String::new(), codex: String::new(), detail }
+    }
+}
+
 /// Why an edit was held.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -245,6 +252,8 @@ pub enum ConflictKind {
     NeedsHand,
     /// The target is someone's own work. `--force` replaces it.
     OwnFile,
+    /// The source was restored in part, and a file has been edited since.
+    HeldBack,
 }
 
 /// The name that a value has in JSON, which the text forms use too.

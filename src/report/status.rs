@@ -76,6 +76,7 @@ pub fn meaning(agent: &AgentReport) -> String {
         State::Failed => Some("see the error".into()),
         _ => None,
     });
+    parts.retain(|part| !part.is_empty());
     parts.dedup();
     if parts.is_empty() {
         agent.name.clone()

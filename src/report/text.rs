@@ -67,7 +67,11 @@ fn conflicts(agents: &[&AgentReport], most: usize) -> String {
     };
     let mut rows = String::new();
     for (kind, advice) in [
-        (ConflictKind::Widens, "pass --allow-widening to let it through, or undo the edit"),
+        (
+            ConflictKind::Widens,
+            "pass --allow-widening, or undo it; the agent's other edits wait too",
+        ),
+        (ConflictKind::HeldBack, "its edits wait until then"),
         (
             ConflictKind::BothChanged,
             "settle it with `agentgen sync --prefer claude` or `--prefer codex`",
@@ -116,6 +120,9 @@ pub fn conflict(agent: &AgentReport, conflict: &Conflict) -> String {
         LABELS,
         &format!("{}: {}{separator} {}", agent.name, conflict.field, conflict.detail),
     );
+    if conflict.field == "file" {
+        return head;
+    }
     head + &value("claude", &conflict.claude) + &value("codex", &conflict.codex)
 }
 
@@ -130,10 +137,20 @@ fn changes(agents: &[&AgentReport]) -> String {
                 &format!("  {}", label(agent.action)),
                 GREEN,
                 LABELS,
-                &super::status::meaning(agent),
+                &format!("{}{}", super::status::meaning(agent), written(agent)),
             )
         })
         .collect()
+}
+
+/// The files that took an agent's edits.
+fn written(agent: &AgentReport) -> String {
+    let paths: BTreeSet<_> = agent.changes.iter().map(|change| change.path.as_str()).collect();
+    if paths.is_empty() {
+        String::new()
+    } else {
+        format!(" (in {})", Vec::from_iter(paths).join(" and "))
+    }
 }
 
 fn every_field(agent: &AgentReport) -> String {
@@ -212,7 +229,10 @@ fn summary(report: &Report, verb: &str, converted: &[&AgentReport]) -> String {
             &paragraph(&format!("Access: {}.", tally(converted.iter().map(|agent| agent.access))));
     }
     if !report.project_files.is_empty() {
-        text += &paragraph(&format!("Also: {}.", report.project_files.join(", ")));
+        text += &paragraph(&format!(
+            "Codex's shared files change too: {}.",
+            report.project_files.join(", ")
+        ));
     }
     text
 }

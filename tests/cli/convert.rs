@@ -234,3 +234,22 @@ fn two_sources_for_one_path_are_an_error_naming_both() {
     );
     assert!(!project.exists(".codex"));
 }
+
+#[test]
+fn force_is_no_leave_to_widen() {
+    let project = Project::new();
+    let before = project.claude("clerk", "tools: Read\n").codex("clerk", "").snapshot();
+    assert!(project.says(1, "convert --to claude --force").contains("--allow-widening"));
+    assert_eq!(project.snapshot(), before);
+    project.ok("convert --to claude --force --allow-widening");
+}
+
+#[test]
+fn a_twin_can_be_edited_and_converted_back_again_and_again() {
+    let project = Project::new();
+    project.claude("clerk", "").ok("convert");
+    for (old, new) in [("Add it up.", "One."), ("One.", "Two.")] {
+        project.edit(".codex/agents/clerk.toml", old, new).ok("convert --to claude");
+        assert!(project.read(".claude/agents/clerk.md").contains(new));
+    }
+}

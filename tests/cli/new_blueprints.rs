@@ -107,7 +107,7 @@ fn a_broken_override_does_not_fall_back_to_the_built_in() {
 fn a_blueprint_starts_no_program_without_consent() {
     let project = Project::new();
     project.write(OWN, "description = 'd'\nprompt = 'p'\n[mcp_servers.x]\ncommand = 'tool'\n");
-    assert!(project.says(2, "new own --to claude").contains("starting `tool`"));
+    assert!(project.says(2, "new own --to claude").contains("(`tool`)"));
     assert!(!project.exists(".claude"));
 }
 

@@ -1,6 +1,6 @@
 //! The way back from a twin whose source is gone.
 
-use crate::project::{Project, agent};
+use crate::project::{Project, agent, outcome};
 
 const SOURCE: &str = ".claude/agents/clerk.md";
 const TWIN: &str = ".codex/agents/clerk.toml";
@@ -79,7 +79,10 @@ fn a_hook_is_held_back_until_widening_is_allowed_and_never_lost() {
     assert!(project.says(0, "convert --to claude").contains("--allow-widening"));
     assert!(!project.read(SOURCE).contains("notify"));
     project.ok("sync");
-    project.ok("convert --to codex");
+    project.ok("convert --to codex --plain");
+    let (twin, partial) = (project.read(TWIN), project.read(SOURCE));
+    assert!(project.edit(SOURCE, "totals", "sums").says(1, "sync").contains("restored in part"));
+    assert_eq!(project.write(SOURCE, partial).read(TWIN), twin);
     assert_eq!(
         agent(&project.report("convert --to claude --allow-widening"), "clerk")["access"],
         "widened"
@@ -171,4 +174,15 @@ fn a_damaged_or_newer_comment_is_named() {
             .says(1, "convert")
             .contains("damaged")
     );
+}
+
+#[test]
+fn a_twins_own_model_is_not_restored() {
+    let (project, original) = migrated("model: opus\n");
+    let report = project.edit(TWIN, "gpt-6.3-astra", "gpt-6-luna").report("convert");
+    assert_eq!(
+        (project.read(SOURCE), outcome(agent(&report, "clerk"), "model")),
+        (original, "carried")
+    );
+    project.ok("sync --check");
 }

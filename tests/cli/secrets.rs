@@ -115,3 +115,25 @@ fn codexs_files_and_broken_files_are_as_safe() {
     project.edit(TWIN, "'hunter1' }", "'hunter1' oops");
     assert_contained(&project, TWIN);
 }
+
+#[test]
+fn a_secrets_variable_outlives_a_restore_on_either_side() {
+    let project = Project::new();
+    project
+        .claude("clerk", "mcpServers: [{db: {command: db, env: {DB_PW: hunter2}}}]\n")
+        .ok("convert");
+    project.remove(".claude").ok("convert");
+    assert_eq!(project.parsed(SOURCE)["mcpServers"][0]["db"]["command"], "db");
+    project.ok("sync");
+    assert_eq!(project.parsed(TWIN)["mcp_servers"]["db"]["env_vars"], json!(["DB_PW"]));
+
+    let project = Project::new();
+    project
+        .codex("clerk", "[mcp_servers.db]\ncommand = 'db'\nenv.DB_PW = 'hunter2'\n")
+        .ok("convert");
+    project.remove(".codex").ok("convert");
+    assert_eq!(
+        project.parsed(TWIN)["mcp_servers"]["db"],
+        json!({"command": "db", "env_vars": ["DB_PW"]})
+    );
+}

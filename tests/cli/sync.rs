@@ -280,3 +280,39 @@ fn a_run_killed_between_the_two_files_is_finished_by_the_next() {
     sync(project.write(TWIN, twin), "");
     assert_eq!(project.snapshot(), finished);
 }
+
+#[test]
+fn a_limit_that_is_not_about_writing_leaves_delegation_alone() {
+    let project = synced("");
+    sync(project.edit(TWIN, "\ndeveloper_", "web_search = 'disabled'\ndeveloper_"), "");
+    assert_eq!(project.parsed(SOURCE)["disallowedTools"], "WebFetch, WebSearch");
+}
+
+#[test]
+fn a_limit_that_the_source_cannot_hold_stays_in_the_twin() {
+    let project = synced("mcpServers: [{docs: {type: http, url: 'http://localhost/'}}]\n");
+    sync(project.edit(TWIN, "\nurl =", "\nenabled_tools = ['find']\nurl ="), "");
+    assert_state(&project, "overridden");
+}
+
+#[test]
+fn a_hook_added_to_a_claude_twin_runs_in_codex_too() {
+    let project = Project::new();
+    let hook = "hooks: {Stop: [{hooks: [{type: command, command: ./notify}]}]}\nname:";
+    sync(project.codex("clerk", ""), "");
+    sync(project.edit(SOURCE, "name:", hook), "");
+    assert!(project.read(".codex/hooks.json").contains("./notify"));
+    sync(project.edit(SOURCE, hook, "name:"), "");
+    assert!(!project.exists(".codex/hooks.json"));
+}
+
+#[test]
+fn a_twin_that_its_harness_drops_is_not_in_step() {
+    let project = synced("");
+    assert!(
+        project
+            .edit(TWIN, "name =", "color = 'red'\nname =")
+            .says(1, "sync --check")
+            .contains("Codex drops this file")
+    );
+}

@@ -66,7 +66,7 @@ fn servers(fit: &mut Fit, options: FitOptions) {
                 && outcome.is_loss()
                 && fit.agent.access.mcp.allow.iter().any(|t| t.is_of(name))
             {
-                fit.say(Topic::Tools, outcome, format!("MCP server {name}: {detail}"));
+                fit.add_row(format!("mcp__{name}"), outcome, detail.to_owned());
             }
         };
         let is_odd_bearer = |(key, setting): (&String, &Setting)| {

@@ -99,7 +99,7 @@ fn capabilities(fit: &mut Fit) -> Vec<&'static str> {
         let detail = format!("loses {}", lost.join(", "));
         match is_listed {
             true => fit.say(Topic::Tools, Outcome::Dropped, detail),
-            false => fit.lose("inherited tools", detail),
+            false => fit.add_row("inherited tools", Outcome::Dropped, detail),
         }
     }
     let unserved =
