@@ -29,7 +29,7 @@ pub struct Args {
     /// For agents that name none: fast, balanced, deep, or a model's name
     #[arg(long, value_name = "MODEL", help_heading = CODEX)]
     subagent_model: Option<String>,
-    /// For agents that name none: low, medium, high, xhigh, …
+    /// For agents that name none: an effort, such as low or high
     #[arg(long, value_name = "EFFORT", help_heading = CODEX)]
     subagent_effort: Option<String>,
 }

@@ -9,6 +9,7 @@ mod guard;
 mod hook;
 mod init;
 mod lint;
+mod man;
 mod models;
 mod new;
 mod prompt;
@@ -17,6 +18,9 @@ mod status;
 mod sync;
 mod ui;
 mod watch;
+
+#[cfg(test)]
+pub(crate) use man::visible_commands;
 
 use crate::report::Diagnostic;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
@@ -102,6 +106,8 @@ enum Command {
         /// The shell that will load it
         shell: clap_complete::Shell,
     },
+    /// Write a man page for each command
+    Man(man::Args),
     /// Answer a harness's hook. The entries that agentgen installs run this
     #[command(subcommand, hide = true)]
     Hook(hook::Command),
@@ -175,6 +181,7 @@ impl Command {
                 ui.bytes(&script);
                 Ok(Exit::Done)
             }
+            Self::Man(args) => man::run(&session()?, args),
             Self::Hook(command) => hook::run(ui, command),
         }
     }
