@@ -28,6 +28,8 @@ mod guard;
 mod link;
 mod lint;
 mod reconcile;
+#[cfg(test)]
+mod reference;
 mod report;
 mod scaffold;
 mod secrets;

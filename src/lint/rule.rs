@@ -70,34 +70,6 @@ impl Rule {
 mod tests {
     use super::*;
 
-    fn reference() -> String {
-        let mut page = format!(
-            "<!-- Generated from src/lint. To update: AGENTGEN_BLESS=1 cargo test --lib lint -->\n\n\
-             # Lint rules\n\n\
-             `agentgen explain CODE` prints the same text. {}\n\
-             [Linting agents](lint.md) tells how to fix, silence and raise findings.\n",
-            observed_on(),
-        );
-        for (title, rules) in GROUPS {
-            page += &format!("\n## {title}\n");
-            for rule in rules.concat() {
-                page += &format!("\n### {}\n", rule.code);
-                page.extend(rule.paragraphs().map(|text| format!("\n{text}\n")));
-            }
-        }
-        page
-    }
-
-    #[test]
-    fn the_reference_is_current() {
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
-        if std::env::var_os("AGENTGEN_BLESS").is_some_and(|bless| bless == "1") {
-            std::fs::write(path, reference()).unwrap();
-        }
-        let written = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-        assert!(written == reference(), "docs/rules.md is stale: run with AGENTGEN_BLESS=1");
-    }
-
     #[test]
     fn each_code_has_one_rule_with_an_explanation() {
         let mut seen = std::collections::HashSet::new();

@@ -18,13 +18,17 @@ pub struct LintReport {
     pub fixed: usize,
 }
 
+/// What will become of one file.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct FileVerdict {
+    /// Relative to the project where the file is inside it.
     pub path: String,
+    /// The harness that reads it: `claude` or `codex`.
     #[schemars(with = "String")]
     pub harness: Harness,
     /// The agent's name, where it has one.
     pub name: Option<String>,
+    /// What that harness does with it.
     pub verdict: Verdict,
     /// How many of its findings `--fix` mends.
     pub safe_fixes: usize,
