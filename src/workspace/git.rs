@@ -34,7 +34,7 @@ pub fn head(project: &Project) -> io::Result<Snapshot> {
 }
 
 fn check_out(project: &Project, folder: TempDir, index: Option<&Path>) -> io::Result<Snapshot> {
-    let top = folder.path().canonicalize()?.join("tree");
+    let top = dunce::canonicalize(folder.path())?.join("tree");
     let inside = git(project, index, &["rev-parse", "--show-prefix"], b"")?;
     if !git(project, index, &[&["ls-files", "--unmerged", "--"], PATHS].concat(), b"")?.is_empty() {
         return Err(io::Error::other(

@@ -1,6 +1,5 @@
 //! Help pages, man pages and completions.
 
-use crate::finished::Finished;
 use crate::project::Project;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -73,6 +72,7 @@ fn every_shell_gets_the_commands_and_their_flags() {
 #[cfg(unix)]
 #[test]
 fn bash_completes_a_command_and_a_value() {
+    use crate::finished::Finished;
     let project = Project::new();
     project.write("agentgen.bash", project.ok("completions bash").stdout);
     let complete = |line: &str| {

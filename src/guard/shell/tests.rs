@@ -1,8 +1,4 @@
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
-use std::{env, fs};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -135,6 +131,10 @@ fn the_manual_lists_everything_in_the_table() {
 #[cfg(unix)]
 mod real_shell {
     use super::*;
+    use std::collections::BTreeMap;
+    use std::path::{Path, PathBuf};
+    use std::process::{Command, Stdio};
+    use std::{env, fs};
 
     const SET_UP: &str = "mkdir src docs
         printf 'fn main() {}\\n// TODO\\n' | tee src/main.rs > src/lib.rs
