@@ -14,6 +14,7 @@ mod docs;
 mod doctor;
 mod git;
 mod guard;
+mod help;
 mod hook;
 mod init;
 mod lint;
