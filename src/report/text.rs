@@ -216,10 +216,12 @@ fn summary(report: &Report, verb: &str, converted: &[&AgentReport]) -> String {
         tally(left.iter().map(|agent| agent.state)),
     ];
     let tallies: Vec<_> = tallies.into_iter().filter(|tally| !tally.is_empty()).collect();
+    let done = report.agents.iter().filter(|agent| agent.action < Action::Conflict).count();
+    let of = if done < report.agents.len() { format!("{done} of ") } else { String::new() };
     let mut text = paint(
         BOLD,
         paragraph(&format!(
-            "{verb} {}: {}.",
+            "{verb} {of}{}: {}.",
             counted(report.agents.len(), "agent"),
             tallies.join(", ")
         )),

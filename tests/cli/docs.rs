@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
-/// Commands that ask a harness, never end, or name a placeholder. Only their flags are checked here.
+/// Commands that ask a harness, never end, or name a placeholder. Of these, and of the wizard, only
+/// the flags are checked here.
 const NOT_RUN: &[&str] =
     &["guard trust", "guard status", "doctor", "attest", "--watch", "path/to", "&&"];
 
@@ -63,7 +64,7 @@ fn the_commands_in_the_manual_run() {
         let (project, is_guide) = (example(""), page.ends_with("guide.md"));
         for line in shell_lines(&fs::read_to_string(&page).unwrap()) {
             let line = match line.strip_prefix("agentgen ") {
-                Some(_) if NOT_RUN.iter().any(|word| line.contains(word)) => {
+                Some(rest) if rest == "new" || NOT_RUN.iter().any(|word| line.contains(word)) => {
                     format!("{} --help", line.split(" &&").next().unwrap())
                 }
                 None if !is_guide => continue,
