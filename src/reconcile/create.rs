@@ -147,7 +147,10 @@ fn own_file_conflict(own: &Opened) -> Conflict {
         (Err(unreadable), _) => {
             format!("a file is in its place that cannot be read: {}", unreadable.message)
         }
-        _ => "someone's own file is in its place".to_owned(),
+        _ => match own.link_source() {
+            Some(source) => format!("the twin of {source} is in its place"),
+            None => "someone's own file is in its place".to_owned(),
+        },
     };
     Conflict::about_file(ConflictKind::OwnFile, detail)
 }

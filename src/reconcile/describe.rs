@@ -133,7 +133,14 @@ fn stale_link(pair: &Pair, merged: &Merged) -> Option<&'static str> {
     match pair.link {
         None => Some("the two files are linked"),
         Some(link) if link.conflicted => Some("conflict markers in the link comment are repaired"),
-        Some(link) if link.source != pair.source.file.link_path => Some("the source has moved"),
+        Some(link) if link.source != pair.source.file.link_path => {
+            let [was_own, is_own] = [&link.source, &pair.source.file.link_path]
+                .map(|path| path.starts_with(pair.source.harness.folder()));
+            Some(match is_own && !was_own {
+                true => "the imported twin is linked to the project's own agent",
+                false => "the source has moved",
+            })
+        }
         Some(link) => {
             (link.synced[0].rest != merged.rest_before).then_some("carried fields changed")
         }
@@ -208,18 +215,22 @@ pub(super) fn summary(field: Field, before: &Agent, after: &Agent) -> String {
 }
 
 /// Says that `convert` has kept edits on the side that it writes.
-pub(super) fn pending(pair: &Pair, merged: &Merged, unlinks: bool) -> Option<Diagnostic> {
+pub(super) fn pending(run: &Run, pair: &Pair, merged: &Merged) -> Option<Diagnostic> {
     let (_, taker) = merged.pending.first()?;
-    let edited = if *taker == pair.twin.harness { pair.source } else { pair.twin };
+    let (edited, other) = match *taker == pair.twin.harness {
+        true => (pair.source, pair.twin),
+        false => (pair.twin, pair.source),
+    };
     let fields: Vec<_> = merged.pending.iter().map(|(field, _)| field.name()).collect();
     let message = format!("its edited {} is kept", fields.join(" and "));
-    Some(Diagnostic::new(Severity::Warning, "edit-kept", &edited.file.shown, message).help(
-        if unlinks {
-            "with the link gone, it is now the only copy of that edit"
-        } else {
-            "`agentgen sync` would carry it back"
-        },
-    ))
+    let help = if run.job.options.plain {
+        "with the link gone, it is now the only copy of that edit"
+    } else if run.is_synced(edited) && run.is_synced(other) {
+        "`agentgen sync` would carry it back"
+    } else {
+        "`sync` does not reach this pair; make the same edit in the other file"
+    };
+    Some(Diagnostic::new(Severity::Warning, "edit-kept", &edited.file.shown, message).help(help))
 }
 
 /// The text of each secret, for a diff to hide.

@@ -31,21 +31,9 @@ impl Run<'_> {
     }
 
     pub(super) fn settle_two(&self, claude: Opened, codex: Opened) -> Settled {
-        let is_twin_of = |twin: &Opened, source: &Opened| {
-            let names = [twin, source]
-                .map(|side| side.loaded().map(|side| loose_name(&side.linked.document.agent.name)));
-            let has_moved = || {
-                source.link_source().is_none()
-                    && names[0] == names[1]
-                    && self.source_of(twin) == Some(Source::Gone)
-            };
-            let shares_more =
-                twin.file.stem == source.file.stem || names[0] == names[1] || names[1].is_none();
-            (twin.link_source() == Some(&source.file.link_path) && shares_more) || has_moved()
-        };
         let linked = [(&claude, &codex), (&codex, &claude)]
             .into_iter()
-            .find(|(source, twin)| is_twin_of(twin, source));
+            .find(|(source, twin)| self.is_twin_of(twin, source));
         let (from, to) = match (self.job.only_to, linked) {
             (None, Some(pair)) => pair,
             (Some(Harness::Claude), _) => (&codex, &claude),
@@ -75,6 +63,43 @@ impl Run<'_> {
                 self.restore(from, Some(to))
             }
             _ => self.create(from, Some(to)),
+        }
+    }
+
+    /// A link is untrusted, so it counts only where more than the path agrees.
+    pub(super) fn is_twin_of(&self, twin: &Opened, source: &Opened) -> bool {
+        let names = [twin, source]
+            .map(|side| side.loaded().map(|side| loose_name(&side.linked.document.agent.name)));
+        if twin.link_source() == Some(&source.file.link_path) {
+            return twin.file.stem == source.file.stem
+                || names[0] == names[1]
+                || names[1].is_none();
+        }
+        source.link_source().is_none()
+            && names[0] == names[1]
+            && match self.source_of(twin) {
+                Some(Source::Gone) => true,
+                Some(Source::Elsewhere) => self.adopts(source, twin),
+                Some(Source::Taken) | None => false,
+            }
+    }
+
+    /// An imported twin passes to its namesake in the agents folder, in a run about that agent.
+    fn adopts(&self, source: &Opened, twin: &Opened) -> bool {
+        let is_inside = |path: &str| self.inside_agents_folder(path, source.harness).is_some();
+        let is_replaced = self.job.options.force && self.job.only_to == Some(source.harness);
+        is_inside(&source.file.link_path)
+            && !twin.link_source().is_some_and(is_inside)
+            && !is_replaced
+            && self.is_concerned(source, twin)
+    }
+
+    /// Whether `sync` reads this file.
+    pub(super) fn is_synced(&self, one: &Opened) -> bool {
+        let (project, file) = (self.job.project, one.file);
+        match file.declaration {
+            Some(_) => file.path.starts_with(&project.root) || project.is_global,
+            None => file.path.starts_with(project.agents_folder(one.harness)),
         }
     }
 

@@ -100,7 +100,7 @@ impl Run<'_> {
             );
             settled.diagnostics = self.remarks(pair.source, source, &merged.fit.agent);
         }
-        settled.diagnostics.extend(describe::pending(pair, &merged, self.job.options.plain));
+        settled.diagnostics.extend(describe::pending(self, pair, &merged));
         settled.diagnostics.extend(pair.link.and_then(|_| describe::dropped_twin(pair, &merged)));
         if !report.conflicts.is_empty() {
             settled.fail(Action::Conflict);

@@ -131,3 +131,28 @@ fn a_name_that_the_project_has_is_not_taken_twice() {
     assert!(project.says(1, "convert kit --to claude").contains("shares the name `helper`"));
     assert!(!project.exists(".claude/agents/ops"));
 }
+
+#[test]
+fn an_edit_to_an_imported_twin_is_not_promised_to_sync() {
+    let project = with_plugin();
+    project.ok("convert kit --to codex");
+    project.edit(".codex/agents/ops/helper.toml", "Begin.", "Start.");
+    let said = project.says(0, "convert kit --to codex");
+    assert!(said.contains("make the same edit in the other file"), "{said}");
+}
+
+#[test]
+fn an_imported_twin_is_adopted_by_its_namesake_in_the_project() {
+    for adopting in ["sync", "convert --to codex"] {
+        let project = with_plugin();
+        project.ok("convert kit --to codex");
+        project.ok("convert kit --to claude");
+        let said = project.says(0, adopting);
+        assert!(said.contains("the imported twin is linked"), "{said}");
+        let twin = project.read(".codex/agents/ops/helper.toml");
+        assert!(twin.contains("from .claude/agents/ops/helper.md"), "{twin}");
+        project.ok("sync --check");
+        let said = project.says(1, "convert kit --to codex");
+        assert!(said.contains("the twin of .claude/agents/ops/helper.md"), "{said}");
+    }
+}
