@@ -36,18 +36,27 @@ impl Run<'_> {
             twin_file,
             link: twin_file.linked.link.as_ref().filter(|_| is_linked),
         };
+        self.surrounding(&pair, |around| {
+            match pair.link.filter(|_| link::is_held_back(pair.documents()[0])) {
+                Some(link) => self.complete_restore(&pair, link, around[source.harness as usize]),
+                None => self.merge(&pair, around),
+            }
+        })
+    }
+
+    /// Calls `with` with what the readers of both files need, in the order of [`Harness::BOTH`].
+    pub(super) fn surrounding<T>(
+        &self,
+        pair: &Pair,
+        with: impl FnOnce([Surroundings; 2]) -> T,
+    ) -> T {
         let (project, servers) = (self.job.project, self.project_servers());
-        source.file.surrounded(project, servers, |of_source| {
-            twin.file.surrounded(project, servers, |of_twin| {
-                let around = if source.harness == Harness::Claude {
-                    [of_source, of_twin]
-                } else {
-                    [of_twin, of_source]
-                };
-                match pair.link.filter(|_| link::is_held_back(pair.documents()[0])) {
-                    Some(link) => self.complete_restore(&pair, link, of_source),
-                    None => self.merge(&pair, around),
-                }
+        pair.source.file.surrounded(project, servers, |of_source| {
+            pair.twin.file.surrounded(project, servers, |of_twin| {
+                with(match pair.source.harness {
+                    Harness::Claude => [of_source, of_twin],
+                    Harness::Codex => [of_twin, of_source],
+                })
             })
         })
     }

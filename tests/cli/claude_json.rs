@@ -127,3 +127,37 @@ fn only_a_file_that_is_as_generated_is_replaced() {
     project.ok("convert --from claude-json --to claude --force");
     assert!(project.read(".claude/agents/one.md").contains("Subtract."));
 }
+
+const TWIN: &str = ".codex/agents/t.toml";
+const EXPORT: &str = "convert --to claude-json --out -";
+
+#[test]
+fn a_restriction_made_in_a_twin_is_exported() {
+    let project = Project::new();
+    project.ok("new t --access workspace-write");
+    project.edit(TWIN, "\"workspace-write\"", "\"read-only\"");
+    let before = project.snapshot();
+    let team: serde_json::Value = serde_json::from_str(&project.ok(EXPORT).stdout).unwrap();
+    let tools = team["t"]["tools"].as_array().unwrap();
+    assert!(tools.contains(&"Read".into()), "{tools:?}");
+    assert!(
+        ["Edit", "Write", "Bash"].iter().all(|&tool| !tools.contains(&tool.into())),
+        "{tools:?}"
+    );
+    assert_eq!(project.snapshot(), before);
+}
+
+#[test]
+fn a_twin_that_widens_or_conflicts_stops_its_own_export() {
+    let project = Project::new();
+    project.claude("t", "tools: Read\n").claude("other", "").ok("convert --to codex");
+    project.edit(TWIN, "\"read-only\"", "\"workspace-write\"");
+    assert!(project.says(1, EXPORT).contains("--allow-widening"));
+    assert!(project.ok(&format!("{EXPORT} --allow-widening")).stdout.contains("\"Edit\""));
+
+    project.edit(TWIN, "\"workspace-write\"", "\"read-only\"").edit(TWIN, "Add it", "Sum it");
+    project.edit(".claude/agents/t.md", "Add it", "Count it");
+    let run = project.run(EXPORT);
+    assert!(run.stderr.contains("agentgen sync"), "{run:?}");
+    assert!(run.stdout.contains("\"other\"") && !run.stdout.contains("\"t\""), "{run:?}");
+}

@@ -2,18 +2,19 @@
 
 mod place;
 mod sources;
+mod twin_edits;
 mod unpack;
 
 pub use unpack::Unpacking;
 
-use super::pairing::Opened;
 use super::{Job, Reconciled, Run, Settled, clashes, describe};
 use crate::agent::Harness;
 use crate::formats::team::{Packed, Target, TeamStyle, Writer};
 use crate::formats::{FitOptions, mentions};
-use crate::report::{Action, Report, State};
+use crate::report::{Action, Diagnostic, Report, State};
 use crate::workspace::Plan;
 use rayon::prelude::*;
+use sources::Chosen;
 use std::fs::Permissions;
 use std::path::Path;
 
@@ -95,12 +96,23 @@ impl Run<'_> {
         }
     }
 
-    fn pack(&self, one: &Opened, export: &Export, target: &Target) -> (Settled, Option<Member>) {
+    fn pack(&self, chosen: &Chosen, export: &Export, target: &Target) -> (Settled, Option<Member>) {
+        let one = &chosen.source;
         let (None, Some(loaded)) = (self.unless_usable(&[one]), one.loaded()) else {
             let settled = self.unless_usable(&[one]).unwrap_or_default();
             return (Settled { claims: Vec::new(), ..settled }, None);
         };
-        let (document, writer) = (&loaded.linked.document, export.writer);
+        let writer = export.writer;
+        let edits = self.twin_edits(chosen, writer.runner).unwrap_or_default();
+        if let Some(twin) = chosen.twin.as_ref().filter(|_| !edits.conflicts.is_empty()) {
+            let mut report = self.blank_report(&[one, twin], State::Conflict);
+            (report.action, report.conflicts) = (Action::Conflict, edits.conflicts);
+            let message = format!("not exported: it is out of step with {}", twin.file.shown);
+            let error = Diagnostic::error("out-of-step", &one.file.shown, message);
+            let diagnostics = vec![error.help("settle the two with `agentgen sync` first")];
+            return (Settled { report: Some(report), diagnostics, ..Settled::default() }, None);
+        }
+        let document = edits.merged.as_ref().unwrap_or(&loaded.linked.document);
         let mut packed = (writer.fit)(document, target);
         let mut report = self.blank_report(&[one], State::New);
         describe::conversion(&mut report, document, &mut packed.fit, false);
@@ -113,9 +125,11 @@ impl Run<'_> {
         let mentions = (!stays_home).then(|| mentions::foreign_to(document, &writer.runner));
         let findings = describe::warnings(document).chain(mentions.into_iter().flatten());
         let claim = own_file.unwrap_or_else(|| one.file.shown.clone());
+        let mut diagnostics = document.locate(&one.file.shown, findings);
+        diagnostics.extend(edits.left_behind);
         let settled = Settled {
             report: Some(report),
-            diagnostics: document.locate(&one.file.shown, findings),
+            diagnostics,
             claims: vec![(NAMESPACE, packed.fit.agent.name.clone(), claim)],
             ..Settled::default()
         };
