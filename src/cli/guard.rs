@@ -5,7 +5,7 @@ use crate::agent::Harness;
 use crate::guard::entries::{Entry, Kind};
 use crate::guard::hooks::Hooks;
 use crate::guard::trust::{State, Status};
-use crate::guard::{self, Role, Shortfall, Team, route};
+use crate::guard::{self, Role, Shortfall, Team, v2};
 use crate::report::terminal::{GREEN, RED, paragraph, row};
 use crate::report::{Diagnostic, Report, Severity};
 use crate::workspace::{FileChange, Plan, PlanMode, Project, SharedFile, Side, files};
@@ -197,7 +197,7 @@ fn offer_v2(
     report: &mut Report,
 ) -> Result<(), Diagnostic> {
     let (ui, mut enabled) = (session.ui, config.clone());
-    route::enable_v2(&mut enabled)?;
+    v2::enable(&mut enabled)?;
     let Some(change) = enabled.clone().into_change() else { return Ok(()) };
     if !args.enable_v2 && !ui.is_json() {
         ui.err(&crate::report::diff::render(&[change], true).text);

@@ -17,5 +17,6 @@ pub mod servers;
 pub mod shell;
 pub mod skills;
 pub mod trust;
+pub mod v2;
 
 pub use install::{Role, Shortfall, Team, plan};

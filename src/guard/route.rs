@@ -4,11 +4,9 @@ use super::policy::{self, Call};
 use super::roles::Layers;
 use crate::config::Config;
 use crate::formats::codex::table;
-use crate::report::Diagnostic;
 use crate::report::terminal::some_of;
-use crate::syntax::tree::Patch;
-use crate::workspace::{Project, SharedFile};
-use serde_json::{Map, Value, json};
+use crate::workspace::Project;
+use serde_json::{Map, Value};
 
 /// The hook's answer. A call to any other tool gets none.
 pub fn answer(call: &Call, layers: &Layers) -> Option<Value> {
@@ -86,30 +84,4 @@ fn routed(input: &Value, layers: &Layers) -> Result<Map<String, Value>, String> 
         input.insert("fork_turns".into(), "none".into());
     }
     Ok(input)
-}
-
-/// Turns on the version of `spawn_agent` that has task names, and takes out the older settings.
-pub fn enable_v2(config: &mut SharedFile) -> Result<(), Diagnostic> {
-    const THREADS: &str = "max_concurrent_threads_per_session";
-    let now = config.parse_toml()?.to_value();
-    let feature = ["features", "multi_agent_v2"];
-    let mut patches = Vec::from_iter(match &now["features"]["multi_agent_v2"] {
-        value if *value == true || value["enabled"] == true => None,
-        Value::Object(_) => {
-            Some(Patch::new(&[feature[0], feature[1], "enabled"], Some(true.into())))
-        }
-        _ => Some(Patch::new(&feature, Some(json!({"enabled": true})))),
-    });
-    if let Some(cap) = now["agents"].get("max_threads").filter(|_| now["agents"][THREADS].is_null())
-    {
-        patches.push(Patch::new(&["agents", THREADS], Some(cap.clone())));
-    }
-    let legacy = [
-        ["features", "multi_agent"],
-        ["agents", "max_depth"],
-        ["agents", "max_threads"],
-        ["agents", "job_max_runtime_seconds"],
-    ];
-    patches.extend(legacy.iter().map(|keys| Patch::new(keys, None)));
-    patches.iter().try_for_each(|patch| config.patch_toml(patch))
 }

@@ -2,6 +2,7 @@
 
 use super::choices_help;
 use crate::formats::codex;
+use crate::guard::v2::{self, THREADS};
 use crate::report::Diagnostic;
 use crate::syntax::tree::Patch;
 use crate::workspace::SharedFile;
@@ -9,8 +10,6 @@ use serde_json::Value;
 
 pub const STARTER_CONFIG: &str = include_str!("../../templates/agentgen.toml");
 
-const THREADS: &str = "max_concurrent_threads_per_session";
-const OLD_THREADS: &str = "max_threads";
 const MODEL: &str = "default_subagent_model";
 const EFFORT: &str = "default_subagent_reasoning_effort";
 
@@ -35,6 +34,9 @@ impl CodexDefaults<'_> {
             let help = format!("pass --subagent-effort; {}", choices_help(effort, &offered));
             return Err(Diagnostic::error("usage", "", message).help(help));
         }
+        if self.max_threads.is_some() {
+            v2::rename_thread_limit(config)?;
+        }
         let values: [(_, Option<Value>); 3] = [
             (THREADS, self.max_threads.map(Value::from)),
             (MODEL, self.model.map(Value::from)),
@@ -42,10 +44,6 @@ impl CodexDefaults<'_> {
         ];
         for (key, value) in values.into_iter().filter(|(_, value)| value.is_some()) {
             config.patch_toml(&Patch::new(&["agents", key], value))?;
-        }
-        // Codex 0.177.4 takes the two names together for a duplicate.
-        if self.max_threads.is_some() && agents.get(OLD_THREADS).is_some() {
-            config.patch_toml(&Patch::new(&["agents", OLD_THREADS], None))?;
         }
         Ok(())
     }

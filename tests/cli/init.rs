@@ -45,8 +45,8 @@ fn codex_defaults_are_spliced_into_the_file_as_it_was_saved() {
 
     project.ok("init --max-threads 4 --subagent-model fast");
 
-    let settings = "default_subagent_model = 'gpt-6-luna' # kept\n\
-        max_concurrent_threads_per_session = 4\n\
+    let settings = "max_concurrent_threads_per_session = 4\n\
+        default_subagent_model = 'gpt-6-luna' # kept\n\
         default_subagent_reasoning_effort = \"medium\"\n";
     assert_eq!(project.read(CODEX), saved(settings));
 }
@@ -72,4 +72,18 @@ fn global_writes_the_users_own_files() {
     assert!(project.home().join(".config/agentgen/agentgen.toml").exists());
     assert!(project.home().join(CODEX).exists());
     assert!(project.snapshot().is_empty());
+}
+
+#[test]
+fn the_old_thread_limit_is_renamed_where_it_stands() {
+    for layout in
+        ["[agents]\nKEY = 2 # keep\n", "agents.KEY = 2 # keep\n", "agents = { KEY = 2 } # keep\n"]
+    {
+        for line in ["init --max-threads 2", "guard install --route --enable-v2"] {
+            let project = Project::new();
+            project.write(CODEX, layout.replace("KEY", "max_threads")).ok(line);
+            let renamed = layout.replace("KEY", "max_concurrent_threads_per_session");
+            assert!(project.read(CODEX).starts_with(&renamed), "{}", project.read(CODEX));
+        }
+    }
 }
