@@ -101,7 +101,7 @@ pub fn plan(
     };
     installed.hooks = match Hooks::open(project, config.as_mut().ok()) {
         Ok(mut hooks) => hooks.remove(is_stale).and_then(|()| hooks.add(&wanted)).map(|added_to| {
-            installed.diagnostics.extend(added_to.map(|file| trust_step(&file, &wanted)));
+            installed.diagnostics.extend(added_to.map(|file| trust_step(project, &file, &wanted)));
             hooks.into_change()
         }),
         Err(_) if wanted.is_empty() => Ok(None),
@@ -115,11 +115,13 @@ pub fn plan(
 }
 
 /// The step that a run ends with when it has added a hook.
-fn trust_step(file: &str, wanted: &[Entry]) -> Diagnostic {
+fn trust_step(project: &Project, file: &str, wanted: &[Entry]) -> Diagnostic {
     let has_own = !wanted.iter().all(Entry::is_constant);
-    let help = match has_own {
-        true => "run `agentgen guard trust`, and review the agents' own hooks with /hooks in Codex",
-        false => "run `agentgen guard trust`; each teammate does so once",
+    let run = super::advice_to_run("trust", project);
+    let help = match (has_own, project.is_global) {
+        (true, _) => format!("{run}, and review the agents' own hooks with /hooks in Codex"),
+        (false, true) => run,
+        (false, false) => format!("{run}; each teammate does so once"),
     };
     let message = format!("Codex skips the hooks in {file} silently until you trust them");
     Diagnostic::new(Severity::Warning, "trust-hooks", "", message).help(help)

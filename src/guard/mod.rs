@@ -20,3 +20,9 @@ pub mod trust;
 pub mod v2;
 
 pub use install::{Role, Shortfall, Team, plan};
+
+/// Tells the user to run a `guard` command on the same agents as this run.
+pub fn advice_to_run(command: &str, project: &crate::workspace::Project) -> String {
+    let scope = if project.is_global { " --global" } else { "" };
+    format!("run `agentgen guard {command}{scope}`")
+}

@@ -76,8 +76,8 @@ impl Status {
     }
 
     fn faults(&self, project: &Project, listed: &Value) -> Vec<Diagnostic> {
-        let fault = |code, message: &str, help: &'static str| {
-            Diagnostic::error(code, "", message).help(help)
+        let fault = |code, message: &str, help: &str| {
+            Diagnostic::error(code, "", message).help(help.to_owned())
         };
         if !self.project_trusted {
             let message =
@@ -104,7 +104,7 @@ impl Status {
                 fault(
                     "no-guard",
                     "the guard is not installed, so Codex ignores the agents' limits",
-                    "run `agentgen guard install`",
+                    &super::advice_to_run("install", project),
                 ),
             ),
             (
@@ -112,7 +112,7 @@ impl Status {
                 fault(
                     "untrusted-hook",
                     "Codex skips agentgen's hooks, as you have not trusted them",
-                    "run `agentgen guard trust`",
+                    &super::advice_to_run("trust", project),
                 ),
             ),
             (
@@ -136,7 +136,11 @@ impl Status {
                 fault(
                     "edited-hook",
                     "one of agentgen's entries has been edited",
-                    "run `agentgen guard uninstall`, then `agentgen guard install`",
+                    &format!(
+                        "{}, then {}",
+                        super::advice_to_run("uninstall", project),
+                        super::advice_to_run("install", project)
+                    ),
                 ),
             ),
             (

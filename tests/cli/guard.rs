@@ -159,3 +159,12 @@ fn the_report_says_what_holds() {
     assert_eq!(access(&on("Bash"), ""), "guarded");
     assert_eq!(access("", ""), "same");
 }
+
+#[test]
+fn the_trust_step_after_global_is_global_too() {
+    for line in ["guard install --global", "new reviewer --global"] {
+        let said = Project::new().says(0, line);
+        assert!(said.contains("`agentgen guard trust --global`"), "{said}");
+        assert!(!said.contains("teammate"), "{said}");
+    }
+}

@@ -96,7 +96,12 @@ fn check_limits(source: Source, tree: &Node, faults: &mut Faults) {
     for (span, outcome) in found {
         let message = format!("Codex ignores this limit and there is no guard, so {outcome}");
         faults
-            .add(UNGUARDED_LIMIT, &span, message, "run `agentgen guard install`")
+            .add(
+                UNGUARDED_LIMIT,
+                &span,
+                message,
+                crate::guard::advice_to_run("install", &source.subject.scope.project),
+            )
             .is_error_if(true);
     }
 }
