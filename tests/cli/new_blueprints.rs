@@ -131,3 +131,31 @@ fn a_projects_template_cannot_link_to_a_file_outside_it() {
     std::os::unix::fs::symlink(project.home().join("private"), project.path(link)).unwrap();
     assert!(project.says(2, "new explorer").contains("outside the project"));
 }
+
+#[test]
+fn the_team_lints_clean_for_either_harness_and_after_a_plain_move() {
+    for lines in [
+        &["new --all"][..],
+        &["new --all --to codex"],
+        &["new --all --to claude"],
+        &["new --all --to claude", "convert --to codex --plain"],
+    ] {
+        let project = Project::new();
+        lines.iter().for_each(|line| drop(project.ok(line)));
+        let report = project.report("lint");
+        let found = report["diagnostics"].as_array().unwrap();
+        assert!(found.iter().all(|found| found["severity"] == "note"), "{lines:?}: {found:#?}");
+    }
+}
+
+#[test]
+fn the_reviewer_knows_what_to_do_on_a_clean_branch_and_without_a_shell() {
+    let project = Project::new();
+    project.ok("new reviewer --to claude");
+    let text = project.read(".claude/agents/reviewer.md");
+    let prompt = Vec::from_iter(text.split_whitespace()).join(" ");
+    assert!(
+        prompt.contains("`git diff main...HEAD`") && prompt.contains("have no shell"),
+        "{text}"
+    );
+}
