@@ -8,7 +8,9 @@ use crate::report::terminal::{GREEN, row};
 use crate::report::{Diagnostic, Report, Severity};
 use crate::scaffold::Model;
 use crate::scaffold::settings::{CodexDefaults, STARTER_CONFIG};
-use crate::workspace::{FileChange, Plan, PlanMode, SharedFile};
+use crate::secrets;
+use crate::syntax::text::Text;
+use crate::workspace::{FileChange, Plan, PlanMode, SharedFile, files};
 
 const CODEX: &str = "Codex's [agents] defaults, in .codex/config.toml";
 
@@ -19,7 +21,7 @@ const CODEX: &str = "Codex's [agents] defaults, in .codex/config.toml";
 pub struct Args {
     /// Replace an agentgen.toml that exists
     #[arg(long)]
-    force: bool,
+    pub force: bool,
     /// Print the diff, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -41,15 +43,27 @@ pub fn run(session: &Session, args: Args) -> Ran {
     let mode = if args.dry_run { PlanMode::Preview } else { PlanMode::Write };
     let plan = Plan::new(mode, &project.root, &[project.writable(), vec![folder.clone()]].concat());
 
-    let mut own = SharedFile::open(project, folder.join(config::FILE_NAME))?;
-    if own.body.trim().is_empty() || args.force {
-        own.body = STARTER_CONFIG.into();
-    } else {
-        let note = Diagnostic::new(Severity::Note, "config-exists", &own.shown, "left as it is");
+    let path = folder.join(config::FILE_NAME);
+    let shown = project.show(&path);
+    let old = files::read_optional(&path).map_err(|error| files::unreadable(&shown, &error))?;
+    let old_text = Text::decode(old.as_deref().unwrap_or_default()).body;
+    let mut changes = Vec::new();
+    if !args.force && !old_text.trim().is_empty() {
+        let note = Diagnostic::new(Severity::Note, "config-exists", &shown, "left as it is");
         report.diagnostics.push(note.help("--force replaces it with a fresh one"));
+    } else if old_text != STARTER_CONFIG {
+        let found = secrets::find_in(&old_text).into_iter();
+        changes.push(FileChange {
+            secrets: found.map(|secret| old_text[secret.span].to_owned()).collect(),
+            handwritten: old.is_some(),
+            new: Some(STARTER_CONFIG.into()),
+            old,
+            path,
+            shown,
+            ..FileChange::default()
+        });
     }
-    let changes =
-        Vec::from_iter(own.into_change().into_iter().chain(codex_change(session, &args)?));
+    changes.extend(codex_change(session, &args)?);
     let planned = changes.iter().map(|change| plan.add(change.clone()));
     plan.apply(planned.collect::<Result<_, _>>()?)?;
 
@@ -70,10 +84,11 @@ pub fn run(session: &Session, args: Args) -> Ran {
 fn codex_change(session: &Session, args: &Args) -> Result<Option<FileChange>, Diagnostic> {
     let (project, table) = (&session.project, &session.config.models);
     let model = args.subagent_model.as_ref().map(|word| {
-        Model::named(word, table).map_err(usage_error)?.ok_or_else(|| {
-            usage_error("agents inherit their parent's model unless a default is set")
-                .help("leave out --subagent-model")
-        })
+        if word.trim().eq_ignore_ascii_case("inherit") {
+            return Err(usage_error("agents inherit their parent's model unless a default is set")
+                .help("leave out --subagent-model"));
+        }
+        Model::in_tier(word, table, &[]).map_err(usage_error)
     });
     let (model, effort) =
         (model.transpose()?, args.subagent_effort.as_deref().map(str::to_lowercase));

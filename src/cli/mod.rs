@@ -165,6 +165,9 @@ impl Command {
         match self {
             Self::Convert(args) => convert::run(&session()?, args),
             Self::New(args) => new::run(session()?, args),
+            Self::Init(args) if args.force => {
+                init::run(&Session::without_own_config(common, ui)?, args)
+            }
             Self::Init(args) => init::run(&session()?, args),
             Self::Status(args) => status::run(&session()?, args),
             Self::Diff(args) => diff::run(&session()?, args),

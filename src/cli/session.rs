@@ -46,18 +46,29 @@ impl MappingArgs {
 
 impl<'u> Session<'u> {
     pub fn open(common: &Common, ui: &'u Ui) -> Result<Self, Diagnostic> {
+        Self::of(Self::find_project(common)?, ui)
+    }
+
+    /// For a run that replaces the project's config, which may be broken.
+    pub fn without_own_config(common: &Common, ui: &'u Ui) -> Result<Self, Diagnostic> {
+        let project = Self::find_project(common)?;
+        let user = Project::global(&project.cwd).filter(|_| !project.is_global);
+        let config = user.as_ref().map(Config::load).transpose()?.unwrap_or_default();
+        Ok(Self { project, config, ui })
+    }
+
+    fn find_project(common: &Common) -> Result<Project, Diagnostic> {
         let start = common.directory.clone().unwrap_or_else(|| ".".into());
         let cwd = dunce::canonicalize(&start)
             .map_err(|error| usage_error(format!("cannot enter {}: {error}", start.display())))?;
         if !cwd.is_dir() {
             return Err(usage_error(format!("{} is not a folder", start.display())));
         }
-        let project = match common.global {
+        Ok(match common.global {
             true => Project::global(&cwd)
                 .ok_or_else(|| usage_error("--global needs a home folder, and HOME is not set"))?,
             false => Project::find(&cwd),
-        };
-        Self::of(project, ui)
+        })
     }
 
     pub fn of(project: Project, ui: &'u Ui) -> Result<Self, Diagnostic> {

@@ -24,24 +24,29 @@ pub struct Model {
 impl Model {
     /// Reads a tier, the name of a model in one, or `inherit`.
     pub fn named(word: &str, table: &ModelTable) -> Result<Option<Self>, String> {
-        let word = word.trim();
-        if word.eq_ignore_ascii_case("inherit") {
-            return Ok(None);
+        match word.trim().eq_ignore_ascii_case("inherit") {
+            true => Ok(None),
+            false => Self::in_tier(word, table, &["inherit"]).map(Some),
         }
+    }
+
+    /// Reads a tier or the name of a model in one. `others` are the caller's further choices.
+    pub fn in_tier(word: &str, table: &ModelTable, others: &[&str]) -> Result<Self, String> {
+        let word = word.trim();
         let mut tiers = table.tiers.keys().copied();
         if let Some(tier) = tiers.find(|tier| word.eq_ignore_ascii_case(tier.name())) {
-            return Ok(Some(Self { tier, exact: None }));
+            return Ok(Self { tier, exact: None });
         }
         let tier = table.tier_of(word).ok_or_else(|| {
-            let tiers = table.tiers.keys().map(|tier| tier.name());
-            let help = choices_help(word, &Vec::from_iter(tiers.chain(["inherit"])));
+            let tiers = table.tiers.keys().map(|tier| -> &str { tier.name() });
+            let help = choices_help(word, &Vec::from_iter(tiers.chain(others.iter().copied())));
             format!("`{word}` is neither a tier nor a model in `agentgen models`; {help}")
         })?;
         let lower = word.to_lowercase();
         let is_written = |harness| table.model(tier, harness).eq_ignore_ascii_case(word);
         let harness = if lower.starts_with("gpt-") { Harness::Codex } else { Harness::Claude };
         let is_usual = Harness::BOTH.into_iter().any(is_written);
-        Ok(Some(Self { tier, exact: (!is_usual).then_some((harness, lower)) }))
+        Ok(Self { tier, exact: (!is_usual).then_some((harness, lower)) })
     }
 
     pub fn name_in<'m>(&'m self, harness: Harness, table: &'m ModelTable) -> &'m str {

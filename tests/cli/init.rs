@@ -87,3 +87,18 @@ fn the_old_thread_limit_is_renamed_where_it_stands() {
         }
     }
 }
+
+#[test]
+fn force_replaces_a_broken_config() {
+    for broken in [&b"[defaults\n"[..], b"unknown = 1\n", b"# \xff\n"] {
+        let project = Project::new();
+        project.write("agentgen.toml", broken).ok("init --force");
+        assert!(project.read("agentgen.toml").contains("[defaults]"));
+    }
+}
+
+#[test]
+fn only_models_that_init_takes_are_suggested() {
+    let said = Project::new().says(2, "init --subagent-model gpt-9");
+    assert!(said.contains("balanced") && !said.contains("inherit"), "{said}");
+}
