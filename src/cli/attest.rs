@@ -17,8 +17,8 @@ pub struct Args {
     #[arg(value_name = "ROLLOUT")]
     rollouts: Vec<PathBuf>,
     /// How many recent children to check
-    #[arg(long, value_name = "N", default_value = "20", conflicts_with = "rollouts")]
-    last: std::num::NonZeroUsize,
+    #[arg(long, value_name = "N", default_value = "20", conflicts_with = "rollouts", value_parser = super::at_least_one)]
+    last: u32,
 }
 
 #[derive(Serialize)]
@@ -32,12 +32,18 @@ struct Attested {
 pub fn run(session: &Session, args: Args) -> Ran {
     let (ui, project) = (session.ui, &session.project);
     let paths = match args.rollouts.is_empty() {
-        true => rollout::recent(project, args.last.get()),
+        true => rollout::recent(project, args.last as usize),
         false => args.rollouts.iter().map(|path| project.cwd.join(path)).collect(),
     };
     let (mut children, mut diagnostics) = (Vec::new(), Vec::new());
     for path in paths {
         let shown = project.show(&path);
+        if path.is_dir() {
+            let error =
+                Diagnostic::error("unreadable", &path.display().to_string(), "it is a folder");
+            diagnostics.push(error.help("name a rollout file, or none for the recent ones"));
+            continue;
+        }
         match rollout::read(&path) {
             Ok(Some(child)) => {
                 // A rollout from another machine is held against this project.

@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
     /// How many agents may run at once
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = CODEX)]
+    #[arg(long, value_name = "N", value_parser = super::at_least_one, help_heading = CODEX)]
     max_threads: Option<u32>,
     /// For agents that name none: fast, balanced, deep, or a model's name
     #[arg(long, value_name = "MODEL", help_heading = CODEX)]

@@ -134,6 +134,10 @@ fn usage_error(message: impl Into<String>) -> Diagnostic {
     Diagnostic::error("usage", "", message)
 }
 
+fn at_least_one(text: &str) -> Result<u32, &'static str> {
+    text.parse().ok().filter(|&count| count > 0).ok_or("write a whole number, 1 or more")
+}
+
 /// Runs agentgen with the process's arguments.
 pub fn main() -> ExitCode {
     let Cli { command, common } = Cli::parse();

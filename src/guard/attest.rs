@@ -16,16 +16,16 @@ pub struct Mismatch {
 /// What a definition leaves to the parent cannot differ from it.
 pub fn mismatches(child: &Child, layers: &Layers) -> Vec<Mismatch> {
     let of_role = |detail| vec![Mismatch { field: "role", detail }];
-    let Some(name) = &child.role else {
-        return meant_role(child, layers)
-            .map(|meant| {
-                of_role(format!("its task is named for `{meant}`, but it ran with no role"))
-            })
-            .unwrap_or_default();
+    let unless_meant = |ran: &str| {
+        let detail = |meant| format!("its task is named for `{meant}`, but it ran {ran}");
+        meant_role(child, layers).map(detail).map(of_role).unwrap_or_default()
     };
+    let Some(name) = &child.role else { return unless_meant("with no role") };
     let agent = match layers.role(name) {
         Ok(Some(agent)) => agent,
-        Ok(None) if BUILT_IN_AGENTS.contains(&name.as_str()) => return Vec::new(),
+        Ok(None) if BUILT_IN_AGENTS.contains(&name.as_str()) => {
+            return unless_meant(&format!("as the built-in `{name}`"));
+        }
         Ok(None) => return of_role(format!("no agent is named `{name}`")),
         Err(error) => return of_role(format!("{} is broken: {}", error.path, error.message)),
     };
