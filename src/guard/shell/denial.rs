@@ -27,10 +27,15 @@ impl Denial {
     }
 
     pub(super) fn could_be_flag(program: &str, word: &str) -> Self {
-        Self::new(
-            format!("{}, which could become a flag of `{program}`", quoted(word)),
-            "Write the value out, start it with `./`, or put it after `--`; double-quote any variable",
-        )
+        let has_variable = word.split('$').skip(1).any(|rest| !rest.starts_with('('));
+        let advice = match has_variable {
+            true => {
+                "Write the value or its substitution in place of the variable, as in \
+                 `git diff \"$(git merge-base HEAD main)\"`; write a path as `\"./$name\"`"
+            }
+            false => "Write the value out, start it with `./`, or put it after `--`",
+        };
+        Self::new(format!("{}, which could become a flag of `{program}`", quoted(word)), advice)
     }
 
     pub(super) fn not_literal(role: &str, word: &str) -> Self {

@@ -78,8 +78,10 @@ fn check_listed(
         Operands::One => "Give at most one, after the flags".to_owned(),
         Operands::Format if is_alone && first.known.starts_with('+') => return Ok(()),
         Operands::Format => "Give only a `+FORMAT`, after the flags".to_owned(),
-        Operands::After(modes) if parsed.has(modes) => return Ok(()),
-        Operands::After(modes) => format!("Put `{}` first", modes[0]),
+        // A word without a dot may be a subcommand, such as `edit`.
+        Operands::KeyOrAfter(_) if is_alone && first.known.contains('.') => return Ok(()),
+        Operands::After(modes) | Operands::KeyOrAfter(modes) if parsed.has(modes) => return Ok(()),
+        Operands::After(modes) | Operands::KeyOrAfter(modes) => format!("Put `{}` first", modes[0]),
         Operands::None => "Give it flags only".to_owned(),
     };
     Err(Denial::new(format!("these operands of `{name}`, which could make it write"), advice))

@@ -22,6 +22,13 @@ fn allowed(command: &str) -> bool {
 }
 
 #[test]
+fn the_advice_for_a_variable_is_a_command_that_is_allowed() {
+    let denial = super::Denial::could_be_flag("git diff", "\"$base\"").to_string();
+    let advised = denial.split('`').find(|part| part.starts_with("git diff ")).unwrap();
+    assert!(allowed(advised), "{denial}");
+}
+
+#[test]
 fn every_reader_is_allowed() {
     let readers = cases("read");
     let denied: Vec<_> = (readers.iter())

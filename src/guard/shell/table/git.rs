@@ -1,6 +1,6 @@
 //! The reading commands of git.
 
-use super::Operands::{self, After, Any, NeverFlags};
+use super::Operands::{self, After, Any, KeyOrAfter, NeverFlags};
 use super::Row;
 use super::Rule::{AnyArguments, Listed};
 
@@ -23,7 +23,7 @@ pub const GIT_COMMANDS: &[Row] = &[
     ("remote", Listed(&["-v --verbose"], Operands::None)),
     ("submodule status", Listed(&["--cached --recursive"], Any)),
     ("symbolic-ref", Listed(&["-q --quiet --short"], Operands::One)),
-    ("config", Listed(&[CONFIG, "-l --list --get --get-all --get-regexp"], After(&["--get", "--get-all", "--get-regexp"]))),
+    ("config", Listed(&[CONFIG, "-l --list --get --get-all --get-regexp"], KeyOrAfter(&["--get", "--get-all", "--get-regexp"]))),
     ("config get, config list", Listed(&[CONFIG, "--all --regexp"], Any)),
 ];
 

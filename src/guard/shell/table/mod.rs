@@ -53,6 +53,8 @@ pub enum Operands {
     Format,
     /// Only after one of these flags, which selects a reading mode.
     After(&'static [&'static str]),
+    /// The same, or else one `section.key` alone.
+    KeyOrAfter(&'static [&'static str]),
 }
 
 #[derive(Debug, Clone, Copy)]

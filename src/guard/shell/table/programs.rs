@@ -18,6 +18,10 @@ pub const PROGRAMS: &[Row] = &[
     ("file", Listed(&["-b -h -i -I -k -L -N -0 --brief --mime --mime-type --mime-encoding --dereference"], Operands::Any)),
     ("uniq", Listed(&["-c -d -D -i -u -z -f= -s= -w= --count --repeated --unique --ignore-case"], Operands::One)),
     ("base64", Listed(&["-d -D -w= --decode --wrap="], Operands::One)),
+    // xxd reads `-pl 5 file` as `-p`, an input and an output, so no flag without a value is listed.
+    ("xxd", Listed(&["-c= -g= -l= -s="], Operands::One)),
+    ("zcat", Listed(&["-f -q"], Operands::Any)),
+    ("hostname", Listed(&["-s"], Operands::None)),
     ("date", Listed(&["-u -R -I? -r= --utc --date== --iso-8601 --rfc-3339="], Operands::Format)),
     ("git", Rule::Git(&["-C== -c= -P --no-pager --no-optional-locks --literal-pathspecs --no-replace-objects --version"])),
     ("sed", Rule::Sed(&["-n -E -r -s -u -z -e== --expression== --quiet --silent --regexp-extended --separate --null-data --sandbox --version"])),
