@@ -1,10 +1,11 @@
 //! Every format that `--from` and `--to` can name.
 
-use super::team::{Reader, Writer};
+use super::team::{FolderReader, Layout, Packing, Reader, Writer};
 use super::{claude, claude_json, claude_plugin, omnicore};
 use crate::agent::Harness;
 use clap::builder::PossibleValue;
 use std::fmt;
+use std::path::Path;
 
 const FORMATS: &[Format] =
     &[CLAUDE, CODEX, claude_json::FORMAT, claude_plugin::FORMAT, omnicore::FORMAT];
@@ -41,6 +42,28 @@ pub struct Format {
 impl Format {
     pub fn all() -> impl Iterator<Item = Self> {
         FORMATS.iter().copied()
+    }
+
+    /// The format that keeps a team in one file with this path's extension.
+    pub fn of_extension(path: &Path) -> Option<Self> {
+        let own = path.extension()?;
+        Self::all()
+            .find(|format| format.extension().is_some_and(|known| own.eq_ignore_ascii_case(known)))
+    }
+
+    pub fn extension(self) -> Option<&'static str> {
+        match (self.reader.map(|r| &r.packing), self.writer.map(|w| &w.layout)) {
+            (Some(Packing::OneFile { extension, .. }), _)
+            | (_, Some(Layout::OneFile { extension, .. })) => Some(extension),
+            _ => None,
+        }
+    }
+
+    pub fn folder_reader(self) -> Option<&'static FolderReader> {
+        match &self.reader?.packing {
+            Packing::Folder(reader) => Some(reader),
+            Packing::OneFile { .. } => None,
+        }
     }
 
     pub fn is_readable(self) -> bool {

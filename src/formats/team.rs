@@ -1,36 +1,76 @@
 //! What a format provides to be read, or written, a whole team at a time.
 
 use super::{Document, Fit, FitOptions, SourceField};
-use crate::report::Diagnostic;
+use crate::report::{Diagnostic, Finding};
+use crate::syntax::Span;
+use crate::syntax::text::Text;
 use crate::workspace::Project;
 use serde_json::{Map, Value};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub struct Reader {
-    /// Whether a path on the command line is in this format.
-    pub owns_path: fn(&Path) -> bool,
-    /// Whether standard input is.
+    /// Whether standard input is in this format.
     pub owns_text: fn(&str) -> bool,
-    /// A fault in one agent is that agent's own `Err`, so that it stops no other.
-    pub read: fn(&Container) -> Result<Vec<Unpacking>, Diagnostic>,
+    pub packing: Packing,
+}
+
+pub enum Packing {
+    OneFile {
+        extension: &'static str,
+        /// A fault in one agent is that agent's own `Err`, so that it stops no other.
+        read: fn(&InputFile) -> Result<Vec<Unpacking>, Diagnostic>,
+    },
+    Folder(FolderReader),
+}
+
+/// Reads a manifest, and a Markdown file for each agent.
+pub struct FolderReader {
+    /// Its path inside the folder.
+    pub manifest: &'static str,
+    /// Takes the manifest's text, if there is one.
+    pub index: fn(text: Option<&str>, shown: &str) -> Result<Index, Diagnostic>,
+    /// `None` for a README.
+    pub read: fn(&InputFile, &Folder) -> Result<Option<Unpacked>, Diagnostic>,
 }
 
 pub type Unpacking = Result<Unpacked, Diagnostic>;
 
-/// A file or folder that holds agents.
-pub struct Container<'a> {
-    pub project: &'a Project,
-    /// Absolute, or `-`.
-    pub path: &'a Path,
-    pub stdin: Option<&'a [u8]>,
+pub struct InputFile<'a> {
+    pub text: &'a Text,
+    /// Its name in messages.
+    pub shown: &'a str,
+    /// Its path from where it was found, without the extension.
+    pub stem: &'a str,
     /// Let keys take effect that have none in the container.
     pub may_widen: bool,
+}
+
+/// What a manifest says.
+pub struct Index {
+    pub name: Option<String>,
+    /// The files and folders that hold agents.
+    pub places: Vec<Result<Place, Finding>>,
+}
+
+pub struct Place {
+    /// From the team's folder.
+    pub path: String,
+    /// Where the manifest lists it. A place that it does not list need not exist.
+    pub listed_at: Option<Span>,
+}
+
+/// A team's folder.
+pub struct Folder {
+    pub name: String,
+    /// From the project's root where `is_in_project`, and otherwise absolute.
+    pub path: String,
+    pub is_in_project: bool,
 }
 
 /// One agent of a container, in the keys of a Claude Code agent file.
 #[derive(Default)]
 pub struct Unpacked {
-    /// The file that holds it.
+    /// The file that holds it. A reader leaves this to its caller.
     pub path: PathBuf,
     /// Where its own file would be in an agents folder, without the extension.
     pub stem: String,

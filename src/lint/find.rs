@@ -2,6 +2,7 @@
 
 use super::scope::{self, Root, Scope};
 use crate::agent::Harness;
+use crate::reconcile::team::container::plugin_agents;
 use crate::report::Diagnostic;
 use crate::workspace::{AgentFile, Project, Selection, Side};
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -78,8 +79,7 @@ fn starts_in(path: &Path, project: &Project) -> Vec<(Harness, PathBuf)> {
 }
 
 fn in_plugin(root: &Path) -> impl Iterator<Item = (Harness, PathBuf)> + use<> {
-    let paths = scope::is_plugin(root).then(|| scope::plugin_agents(root));
-    paths.into_iter().flatten().filter(|path| path.exists()).map(|path| (Harness::Claude, path))
+    plugin_agents(root).into_iter().filter(|path| path.exists()).map(|path| (Harness::Claude, path))
 }
 
 impl Found {

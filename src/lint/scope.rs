@@ -4,6 +4,7 @@ use crate::agent::Harness;
 use crate::guard::entries::Kind;
 use crate::guard::hooks::Hooks;
 use crate::guard::skills::Skill;
+use crate::reconcile::team::container::{plugin_agents, plugin_reader};
 use crate::syntax::json;
 use crate::syntax::tree::Node;
 use crate::workspace::{Project, SharedFile, Side, files};
@@ -11,8 +12,6 @@ use serde_json::Value;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-
-const MANIFEST: &str = ".claude-plugin/plugin.json";
 
 /// A project, a plugin, or the user's home.
 pub struct Scope {
@@ -46,17 +45,7 @@ pub fn harness_of_folder(folder: &Path) -> Option<Harness> {
 }
 
 pub fn is_plugin(folder: &Path) -> bool {
-    folder.join(MANIFEST).is_file()
-}
-
-/// The files and folders that hold a plugin's agents.
-pub fn plugin_agents(root: &Path) -> Vec<PathBuf> {
-    let manifest = read_json(&root.join(MANIFEST));
-    let paths = match &manifest["agents"] {
-        Value::Array(paths) => paths.iter().filter_map(Value::as_str).collect(),
-        one => vec![one.as_str().unwrap_or("agents")],
-    };
-    paths.into_iter().map(|path| files::normalized(&root.join(path))).collect()
+    plugin_reader(folder).is_some()
 }
 
 impl Scope {

@@ -3,8 +3,8 @@
 use crate::agent::Harness;
 use crate::cli::{Session, usage_error};
 use crate::formats::Format;
-use crate::formats::team::{Container, Layout};
 use crate::reconcile::team::Unpacking;
+use crate::reconcile::team::container::{self, Container};
 use crate::report::Diagnostic;
 use crate::syntax::text::Text;
 use crate::workspace::{AgentFile, Side, files};
@@ -68,15 +68,7 @@ impl Input {
 
     /// The format of the input, unless that is a harness's own files.
     pub fn container_format(&self, session: &Session) -> Result<Option<Format>, Diagnostic> {
-        let of_path = |path: &PathBuf| {
-            Format::all().find(|format| match (format.reader, format.writer.map(|w| &w.layout)) {
-                (Some(reader), _) => (reader.owns_path)(path),
-                (None, Some(Layout::OneFile { extension, .. })) => {
-                    path.is_file() && path.extension().is_some_and(|own| own == *extension)
-                }
-                _ => false,
-            })
-        };
+        let of_path = |path: &PathBuf| container::format_of(path);
         match self {
             Self::Project => Ok(None),
             Self::Stdin(bytes) => {
@@ -106,7 +98,7 @@ impl Input {
     ) -> Option<(Unpacking, Side)> {
         let (project, reader) = (&session.project, format.reader?);
         let (paths, stdin) = match self {
-            Self::Project => (vec![(format.writer?.default_path)(project)], None),
+            Self::Project => (vec![container::default_path(format.writer?, project)], None),
             Self::Paths(paths) => (paths.clone(), None),
             Self::Stdin(bytes) => (vec!["-".into()], Some(bytes.as_slice())),
         };

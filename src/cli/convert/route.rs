@@ -5,7 +5,7 @@ use crate::agent::Harness;
 use crate::cli::{Session, usage_error};
 use crate::formats::Format;
 use crate::formats::team::{Layout, TeamStyle, Writer};
-use crate::reconcile::team::Export;
+use crate::reconcile::team::{Export, container};
 use crate::reconcile::{Job, Options, Reconciled};
 use crate::report::Diagnostic;
 use crate::workspace::{Plan, PlanMode, Side};
@@ -150,7 +150,7 @@ impl Route {
             (_, Output::Path(path)) => return Ok(Some(path.clone())),
             (_, Output::Stdout) => return Ok(None),
         };
-        let usual = (writer.default_path)(project);
+        let usual = container::default_path(writer, project);
         let is_writable =
             |path: &Path| project.writable().iter().any(|root| path.starts_with(root));
         match (&self.output, &writer.layout) {

@@ -5,20 +5,15 @@ mod write;
 
 use super::Format;
 use super::claude::container;
-use super::team::{Layout, Reader, Writer};
+use super::team::{Layout, Packing, Reader, Writer};
 
 pub const FORMAT: Format = Format {
     name: "claude-json",
     about: "The JSON that `claude --agents` takes",
     harness: None,
     reader: Some(&Reader {
-        owns_path: |path| {
-            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
-                && !path.is_dir()
-                && !path.ends_with(super::claude_plugin::MANIFEST_PATH)
-        },
         owns_text: |text| text.trim_start().starts_with('{'),
-        read: read::read,
+        packing: Packing::OneFile { extension: "json", read: read::read },
     }),
     writer: Some(&Writer {
         runner: container::RUNNER,

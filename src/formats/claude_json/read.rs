@@ -2,26 +2,19 @@
 
 use super::{IGNORED, LIST_KEYS, SEAL_KEY};
 use crate::formats::claude::table;
-use crate::formats::team::{Container, Key, Standing, Unpacked, Unpacking};
+use crate::formats::team::{InputFile, Key, Standing, Unpacked, Unpacking};
 use crate::report::{Diagnostic, Finding};
-use crate::syntax::text::Text;
 use crate::syntax::tree::{Entry, Node};
 use crate::syntax::{LineIndex, json};
-use crate::workspace::{files, stem_for};
+use crate::workspace::stem_for;
 
 const SHAPE: &str = r#"write {"NAME": {"description": "…", "prompt": "…"}}"#;
 
-pub fn read(container: &Container) -> Result<Vec<Unpacking>, Diagnostic> {
-    let shown = container.project.show(container.path);
-    let text = match container.stdin {
-        Some(bytes) => Text::decode(bytes),
-        None => files::read_text(container.path, &shown)?.ok_or_else(|| {
-            Diagnostic::error("unreadable", &shown, "it does not exist").help("name the JSON file")
-        })?,
-    };
+pub fn read(file: &InputFile) -> Result<Vec<Unpacking>, Diagnostic> {
+    let InputFile { text, shown, .. } = *file;
     // The team is often on one line, where a snippet could show another agent's secret.
     let locate =
-        |finding| Diagnostic { snippet: None, ..Diagnostic::at(&shown, &text.body, finding) };
+        |finding| Diagnostic { snippet: None, ..Diagnostic::at(shown, &text.body, finding) };
     let tree = json::parse_tree(&text.body)
         .map_err(|error| locate(Finding::syntax("invalid-json", error)))?;
     if !tree.is_map() {
@@ -29,10 +22,7 @@ pub fn read(container: &Container) -> Result<Vec<Unpacking>, Diagnostic> {
         return Err(locate(Finding::error("wrong-type", tree.span, message).help(SHAPE)));
     }
     let lines = LineIndex::new(&text.body);
-    let unpack = |entry| {
-        Ok(Unpacked { path: container.path.into(), ..agent(entry, &lines).map_err(locate)? })
-    };
-    Ok(tree.entries().iter().map(unpack).collect())
+    Ok(tree.entries().iter().map(|entry| agent(entry, &lines).map_err(locate)).collect())
 }
 
 fn agent(entry: &Entry, lines: &LineIndex) -> Result<Unpacked, Finding> {

@@ -1,7 +1,7 @@
 //! `.claude-plugin/plugin.json`
 
 use super::AGENTS_FOLDER;
-use crate::formats::team::Target;
+use crate::formats::team::{Index, Place, Target};
 use crate::report::{Diagnostic, Finding};
 use crate::syntax::json;
 use crate::syntax::tree::Node;
@@ -12,9 +12,31 @@ pub fn write(target: &Target) -> String {
     format!("{:#}\n", json!({"name": target.name, "version": "0.1.0", "description": description}))
 }
 
-pub fn parse(text: &str, shown: &str) -> Result<Node, Diagnostic> {
+fn parse(text: &str, shown: &str) -> Result<Node, Diagnostic> {
     json::parse_tree(text)
         .map_err(|error| Diagnostic::at(shown, text, Finding::syntax("invalid-json", error)))
+}
+
+pub fn index(text: Option<&str>, shown: &str) -> Result<Index, Diagnostic> {
+    let tree = parse(text.unwrap_or("{}"), shown)?;
+    let places = match tree.get("agents") {
+        None => vec![Ok(Place { path: AGENTS_FOLDER.into(), listed_at: None })],
+        Some(list) if list.is_list() => list.items().iter().map(listed).collect(),
+        Some(one) => vec![listed(one)],
+    };
+    Ok(Index { name: tree.text_at("name").map(str::to_owned), places })
+}
+
+fn listed(item: &Node) -> Result<Place, Finding> {
+    let span = item.span.clone();
+    match item.text() {
+        Some(path) => Ok(Place { path: path.to_owned(), listed_at: Some(span) }),
+        None => Err(Finding::error(
+            "invalid-manifest",
+            span,
+            "`agents` must be a path, or a list of paths",
+        )),
+    }
 }
 
 pub fn check(text: &str, shown: &str) -> Result<String, Diagnostic> {

@@ -6,30 +6,26 @@ mod write;
 
 use super::Format;
 use super::claude::container;
-use super::team::{Layout, Manifest, Reader, Writer};
+use super::team::{FolderReader, Layout, Manifest, Packing, Reader, Writer};
 
-pub const MANIFEST_PATH: &str = ".claude-plugin/plugin.json";
+const MANIFEST_PATH: &str = ".claude-plugin/plugin.json";
 
 pub const FORMAT: Format = Format {
     name: "claude-plugin",
     about: "A Claude Code plugin's folder",
     harness: None,
     reader: Some(&Reader {
-        // A folder that is also a project stands for the project's agents.
-        owns_path: |path| {
-            path.ends_with(MANIFEST_PATH)
-                || (path.join(MANIFEST_PATH).is_file() && !path.join(".claude/agents").exists())
-        },
         owns_text: |_| false,
-        read: read::read,
+        packing: Packing::Folder(FolderReader {
+            manifest: MANIFEST_PATH,
+            index: manifest::index,
+            read: read::read,
+        }),
     }),
     writer: Some(&Writer {
         runner: container::RUNNER,
         has_lead: false,
-        default_path: |project| match project.root.join(MANIFEST_PATH).is_file() {
-            true => project.root.clone(),
-            false => project.root.join("plugin"),
-        },
+        default_path: |project| project.root.join("plugin"),
         fit: write::fit,
         layout: Layout::Folder {
             agents: AGENTS_FOLDER,

@@ -1,5 +1,6 @@
 //! Conversions that leave no twin: from a container, or to a format that is written team by team.
 
+pub mod container;
 mod place;
 mod sources;
 mod twin_edits;

@@ -1,8 +1,9 @@
 //! Presents a container's agents as Claude Code files in memory, so that every target takes them,
 //! and afterwards points the report at the real files and lines.
 
+use super::container::Container;
 use crate::agent::Harness;
-use crate::formats::team::{Container, Key, Reader, Standing, Unpacked};
+use crate::formats::team::{Key, Reader, Standing, Unpacked};
 use crate::report::{AccessChange, Action, Diagnostic, Report};
 use crate::workspace::{AgentFile, Project, Selection, Side};
 use std::collections::HashMap;
@@ -29,7 +30,7 @@ impl Unpacking {
         let (mut unpacking, mut side) =
             (Self::default(), Side::empty(Harness::Claude, PathBuf::new()));
         for container in containers {
-            for agent in (reader.read)(container).unwrap_or_else(|error| vec![Err(error)]) {
+            for agent in container.unpack(reader).unwrap_or_else(|error| vec![Err(error)]) {
                 match agent {
                     Ok(agent) => side.files.push(unpacking.stand_in(agent, container.project)),
                     Err(error) => side.diagnostics.push(error),
