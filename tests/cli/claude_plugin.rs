@@ -156,3 +156,32 @@ fn an_imported_twin_is_adopted_by_its_namesake_in_the_project() {
         assert!(said.contains("the twin of .claude/agents/ops/helper.md"), "{said}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn the_plugins_root_is_one_word_in_a_hook_from_any_folder() {
+    for script in [
+        "cat ${CLAUDE_PLUGIN_ROOT}/note",
+        "cat $CLAUDE_PLUGIN_ROOT/note",
+        "cat \"${CLAUDE_PLUGIN_ROOT}/note\"",
+        "cat '${CLAUDE_PLUGIN_ROOT}/note'",
+        ": \"it's\" \\\"; printf %s \"$(cat ${CLAUDE_PLUGIN_ROOT}/note)\"",
+    ] {
+        for folder in ["my $plug's", "../far plug"] {
+            let project = Project::new();
+            let hooks = json!({"Stop": [{"hooks": [{"type": "command", "command": script}]}]});
+            project
+                .write(format!("{folder}/.claude-plugin/plugin.json"), "{}")
+                .write(format!("{folder}/note"), "found")
+                .write(format!("{folder}/agents/a.md"), format!("---\nhooks: {hooks}\n---\nGo.\n"))
+                .ok(&format!("convert \"{folder}\" --to claude --allow-widening"));
+            let agent = project.parsed(".claude/agents/a.md");
+            let command = agent["hooks"]["Stop"][0]["hooks"][0]["command"].as_str().unwrap();
+            assert_eq!(command.contains("$CLAUDE_PROJECT_DIR"), !folder.starts_with(".."));
+            let mut shell = project.command("sh");
+            shell.args(["-c", command]).current_dir(project.home());
+            let output = shell.env("CLAUDE_PROJECT_DIR", project.path("")).output().unwrap();
+            assert_eq!(output.stdout, b"found", "{command}");
+        }
+    }
+}

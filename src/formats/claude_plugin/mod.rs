@@ -2,6 +2,7 @@
 
 mod manifest;
 mod read;
+mod root;
 mod write;
 
 use super::Format;

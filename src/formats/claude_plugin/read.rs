@@ -1,6 +1,6 @@
 //! Reads a plugin's agent as Claude Code does.
 
-use super::{IGNORED, OTHER_VARIABLES, POWERFUL_KEYS, ROOT_VARIABLE};
+use super::{IGNORED, OTHER_VARIABLES, POWERFUL_KEYS, ROOT_VARIABLE, root};
 use crate::agent::trimmed;
 use crate::formats::Refusal;
 use crate::formats::claude::frontmatter::{self, Frontmatter};
@@ -8,7 +8,6 @@ use crate::formats::team::{Folder, InputFile, Key, Standing, Unpacked};
 use crate::report::{Diagnostic, Finding};
 use crate::syntax::LineIndex;
 use crate::syntax::tree::{Entry, Node};
-use serde_json::Value;
 
 struct Plugin<'a> {
     folder: &'a Folder,
@@ -75,18 +74,9 @@ impl Plugin<'_> {
         };
         let mut value = entry.value.to_value();
         if standing == Standing::Granted {
-            self.expand_root(&mut value);
+            root::expand(&mut value, self.folder);
         }
         Key { name: entry.key.clone(), value, line: lines.line(entry.key_span.start), standing }
-    }
-
-    fn expand_root(&self, value: &mut Value) {
-        match value {
-            Value::String(text) => *text = text.replace(ROOT_VARIABLE, &self.folder.path),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.expand_root(item)),
-            Value::Object(map) => map.values_mut().for_each(|item| self.expand_root(item)),
-            _ => {}
-        }
     }
 
     /// A message for the first use of each variable in the prompt, which starts at `start`.
