@@ -2,11 +2,12 @@
 
 use super::{Exit, OutputFormat, Ran, Session, Ui, diff, usage_error};
 use crate::lint::{Job, Rule};
+use crate::reconcile::team::container;
 use crate::report::lint::{self, LintReport, Safety};
 use crate::report::terminal::{counted, paragraph};
 use crate::report::{self, Diagnostic, Severity, github, sarif};
 use crate::workspace::{Plan, PlanMode, files};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 #[command(
@@ -39,6 +40,7 @@ pub fn run(session: &Session, args: Args) -> Ran {
         absolute.symlink_metadata().map(|_| absolute).map_err(|_| missing())
     };
     let paths = args.paths.iter().map(absolute).collect::<Result<Vec<_>, Diagnostic>>()?;
+    paths.iter().try_for_each(|path| refuse_team_file(session, path))?;
     let boldest = match args.unsafe_fixes {
         true => Some(Safety::Unsafe),
         false => (args.fix || args.dry_run).then_some(Safety::Safe),
@@ -76,6 +78,22 @@ pub fn run(session: &Session, args: Args) -> Ran {
     }
     // A dry run leaves the faults in place, so it must not pass for a clean one.
     Ok(Exit::on(report.envelope.has_findings() || !changes.is_empty()))
+}
+
+fn refuse_team_file(session: &Session, path: &Path) -> Result<(), Diagnostic> {
+    let Some(format) = container::format_of(path).filter(|_| !path.is_dir()) else { return Ok(()) };
+    let (message, help) = match format.folder_reader() {
+        Some(_) => ("lint does not take a plugin's manifest".into(), "name the plugin's folder"),
+        None if format.is_readable() => (
+            format!("lint does not take the {format} format"),
+            "`agentgen convert FILE --to claude --dry-run` reports its faults",
+        ),
+        None => (
+            format!("lint does not take the {format} format"),
+            "lint the agent files that it was made from",
+        ),
+    };
+    Err(Diagnostic::error("usage", &session.project.show(path), message).help(help))
 }
 
 fn fixes(count: usize) -> String {

@@ -144,3 +144,20 @@ fn explain_knows_every_rule_and_fits_the_screen() {
     assert!(project.says(0, "explain dead-tool").contains("MultiEdit"));
     assert!(project.says(2, "explain dead-tols").contains("is not a rule"));
 }
+
+#[test]
+fn a_teams_file_is_refused_by_its_formats_name() {
+    let project = Project::new();
+    project.write("agents.json", "{}").write("kit/.claude-plugin/plugin.json", "{}");
+    assert!(project.says(2, "lint agents.json").contains("does not take the claude-json format"));
+    assert!(project.says(2, "lint kit/.claude-plugin/plugin.json").contains("the plugin's folder"));
+}
+
+#[test]
+fn instructions_is_taken_for_the_missing_developer_instructions() {
+    let project = Project::new();
+    project.codex("a", "").edit(".codex/agents/a.toml", "developer_", "");
+    assert!(project.says(1, "lint").contains("rename `instructions`"));
+    project.ok("lint --unsafe-fixes");
+    assert_eq!(project.parsed(".codex/agents/a.toml")["developer_instructions"], "Add it up.");
+}

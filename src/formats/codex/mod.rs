@@ -13,5 +13,5 @@ mod write;
 pub use config::{Config, Declaration};
 pub use edit::{edit, edit_declaration, standalone};
 pub use fit::{efforts_for, fit};
-pub use read::{missing, read};
+pub use read::{missing, mistaken_for, read};
 pub use write::write;

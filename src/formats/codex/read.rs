@@ -260,6 +260,16 @@ fn dropped(span: crate::syntax::Span, reason: &str) -> Finding {
 
 pub fn missing(tree: &Node, key: &str) -> Finding {
     let (span, state) = tree.entry(key).map_or((0..0, "missing"), |entry| (entry.span(), "blank"));
+    let (span, help) = match mistaken_for(tree, key) {
+        Some(other) => (other.key_span.clone(), format!("rename `{}` to `{key}`", other.key)),
+        None => (span, format!("add `{key} = \"…\"` before the first table")),
+    };
     Finding::error("missing-field", span, format!("`{key}` is {state}, so Codex drops this role"))
-        .help(format!("add `{key} = \"…\"` before the first table"))
+        .help(help)
+}
+
+/// The entry that was probably meant as an absent key. `instructions` parses, and does nothing.
+pub fn mistaken_for<'t>(tree: &'t Node, key: &str) -> Option<&'t Entry> {
+    tree.entry("instructions")
+        .filter(|_| key == "developer_instructions" && tree.get(key).is_none())
 }

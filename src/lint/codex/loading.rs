@@ -2,7 +2,7 @@
 
 use super::keys::check_nicknames;
 use crate::agent::trimmed;
-use crate::formats::codex::{Declaration, missing};
+use crate::formats::codex::{Declaration, missing, mistaken_for};
 use crate::lint::fault::{Faults, Fix};
 use crate::lint::file::{INVALID_ENCODING, Parsed, Source};
 use crate::lint::rule::rules;
@@ -68,7 +68,9 @@ pub(super) fn check(source: Source, tree: &Node, faults: &mut Faults) -> Option<
             None => !is_declared(key),
         };
         if is_missing {
-            faults.adopt(missing(tree, key)).drops();
+            let rename =
+                mistaken_for(tree, key).map(|other| Fix::new(Safety::Unsafe, &other.key_span, key));
+            faults.adopt(missing(tree, key)).drops().fix(rename);
         }
     }
     tree.get("nickname_candidates").inspect(|list| check_nicknames(list, faults));
