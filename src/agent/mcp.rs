@@ -137,6 +137,18 @@ impl Server {
         }
     }
 
+    /// Why a server for which [`Self::is_privileged`] holds needs consent.
+    pub fn privilege(&self) -> String {
+        let Transport::Http { headers, .. } = &self.transport else {
+            return "it starts a program on this machine".into();
+        };
+        let variables = headers.values().filter_map(|setting| match setting {
+            Setting::Variable(name) | Setting::Bearer(name) => Some(format!("${name}")),
+            Setting::Literal(_) => None,
+        });
+        format!("it is sent {} from your environment", Vec::from_iter(variables).join(" and "))
+    }
+
     /// The whole definition, for a person to compare with another.
     pub fn summary(&self) -> String {
         let (words, settings) = match &self.transport {

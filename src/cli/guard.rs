@@ -51,7 +51,14 @@ pub fn run(session: &Session, command: Command) -> Ran {
     let writable = session.project.writable();
     match command {
         Command::Install(args) => {
-            edit(session, args.dry_run, &writable, |report| install(session, &args, report))
+            let mut offered = None;
+            let exit = edit(session, args.dry_run, &writable, |report| {
+                install(session, &args, report, &mut offered)
+            })?;
+            if let Some(change) = offered.filter(|_| !session.ui.is_json()) {
+                show_offer(session, "Not applied. --enable-v2 would make this change:", change);
+            }
+            Ok(exit)
         }
         Command::Status => status(session),
         Command::Trust { dry_run } => trust(session, dry_run),
@@ -140,10 +147,12 @@ fn edit(
     Ok(Exit::on(report.has_findings()))
 }
 
+/// `offered` gets a change that routing needs, and that was neither made nor shown.
 fn install(
     session: &Session,
     args: &InstallArgs,
     report: &mut Report,
+    offered: &mut Option<FileChange>,
 ) -> Result<Vec<FileChange>, Diagnostic> {
     let project = &session.project;
     let side = Side::of(project, Harness::Codex);
@@ -168,7 +177,8 @@ fn install(
     let mut entries = vec![Entry::guard()];
     if args.route {
         entries.push(Entry::route());
-        offer_v2(session, args, config.as_mut().map_err(|error| error.clone())?, report)?;
+        *offered =
+            offer_v2(session, args, config.as_mut().map_err(|error| error.clone())?, report)?;
     }
     let installed = guard::plan(project, &team, &mut config, &entries);
     for (index, shortfall) in installed.shortfalls {
@@ -189,29 +199,34 @@ fn install(
     Ok(installed.hooks?.into_iter().chain(config.ok().and_then(SharedFile::into_change)).collect())
 }
 
-/// Shows the settings that routing needs, and makes them if the user asks.
+fn show_offer(session: &Session, heading: &str, change: FileChange) {
+    let patch = crate::report::diff::render(&[change], true).text;
+    session.ui.err(&(paragraph(heading) + &patch));
+}
+
+/// Makes the settings that routing needs if the user asks. Gives those that are still to be shown.
 fn offer_v2(
     session: &Session,
     args: &InstallArgs,
     config: &mut SharedFile,
     report: &mut Report,
-) -> Result<(), Diagnostic> {
-    let (ui, mut enabled) = (session.ui, config.clone());
+) -> Result<Option<FileChange>, Diagnostic> {
+    let mut enabled = config.clone();
     v2::enable(&mut enabled)?;
-    let Some(change) = enabled.clone().into_change() else { return Ok(()) };
-    if !args.enable_v2 && !ui.is_json() {
-        ui.err(&crate::report::diff::render(&[change], true).text);
-    }
-    if args.enable_v2
-        || (ui.is_interactive() && !args.dry_run && prompt::confirm("Make these changes too?"))
-    {
+    let Some(change) = enabled.clone().into_change() else { return Ok(None) };
+    let can_ask = session.ui.is_interactive() && !args.dry_run;
+    let agrees = || {
+        show_offer(session, "Routing needs these changes:", change.clone());
+        prompt::confirm("Make these changes too?")
+    };
+    if args.enable_v2 || (can_ask && agrees()) {
         *config = enabled;
-        return Ok(());
+        return Ok(None);
     }
     let message = "routing needs multi_agent_v2 on, and the older settings out";
     let warning = Diagnostic::new(Severity::Warning, "needs-v2", &config.shown, message);
     report.diagnostics.push(warning.help("run again with --enable-v2 to change the file"));
-    Ok(())
+    Ok((!can_ask).then_some(change))
 }
 
 fn uninstall(session: &Session, report: &mut Report) -> Result<Vec<FileChange>, Diagnostic> {

@@ -122,8 +122,12 @@ fn check_servers(
             .help("choose another with --mcp, or pass --no-mcp"));
         }
         if known.would_widen(server, harnesses) && !allows(&server.effect()) {
-            return Err(usage_error(format!("{} needs your consent", server.effect()))
-                .help("pass --allow-widening, or --no-mcp to do without it"));
+            return Err(usage_error(format!(
+                "{} needs your consent: {}",
+                server.effect(),
+                server.privilege()
+            ))
+            .help("pass --allow-widening, or --no-mcp to do without it"));
         }
     }
     Ok(())

@@ -1,11 +1,11 @@
 //! The nearest agent that a target can hold, with an outcome for each topic. This is the part that
 //! all targets share.
 
-use super::{SourceField, Topic};
+use super::{Document, SourceField, Topic};
 use crate::agent::{Agent, Harness, ModelTable};
 use crate::report::{AccessChange, FieldReport, Outcome};
 use crate::secrets::Secret;
-use crate::syntax::LineIndex;
+use crate::syntax::tree::Node;
 use serde::Deserialize;
 use std::borrow::Cow;
 
@@ -201,13 +201,8 @@ impl Fit {
     }
 
     /// One outcome for each field of the source. With no link comment, nothing can be carried.
-    pub fn report(
-        &self,
-        fields: &[SourceField],
-        secrets: &[Secret],
-        lines: &LineIndex,
-        linked: bool,
-    ) -> Vec<FieldReport> {
+    pub fn report(&self, source: &Document, linked: bool) -> Vec<FieldReport> {
+        let (fields, secrets, lines) = (&source.fields, &source.secrets, source.lines());
         let mut reports = Vec::with_capacity(fields.len() + self.added.len());
         for field in fields {
             let ruling = self.rulings.iter().rfind(|(start, ..)| *start == field.span.start);
@@ -226,7 +221,7 @@ impl Fit {
             reports.push(FieldReport { field: field.key.clone(), outcome, line, detail });
         }
         reports.extend(secrets.iter().map(|secret| FieldReport {
-            field: "a secret".into(),
+            field: holder(&source.tree, secret, secrets).map_or("a secret".into(), Cow::from),
             outcome: Outcome::Dropped,
             line: Some(lines.line(secret.span.start)),
             detail: "a literal secret is never copied".into(),
@@ -234,4 +229,18 @@ impl Fit {
         reports.extend(self.added.iter().cloned());
         reports
     }
+}
+
+/// The dotted path of the key whose value holds `secret`. It stops short of a key that is one.
+fn holder(node: &Node, secret: &Secret, all: &[Secret]) -> Option<String> {
+    let in_entry = node.entries().iter().find_map(|entry| {
+        let path = match holder(&entry.value, secret, all) {
+            Some(inner) => format!("{}.{inner}", entry.key),
+            None if entry.value.span.contains(&secret.span.start) => entry.key.clone(),
+            None => return None,
+        };
+        let next = all.get(all.partition_point(|own| own.span.end <= entry.key_span.start));
+        next.is_none_or(|next| next.span.start >= entry.key_span.end).then_some(path)
+    });
+    in_entry.or_else(|| node.items().iter().find_map(|item| holder(item, secret, all)))
 }

@@ -18,7 +18,7 @@ pub(super) fn conversion(
     fit: &mut Fit,
     is_linked: bool,
 ) {
-    report.fields = fit.report(&source.fields, &source.secrets, &source.lines(), is_linked);
+    report.fields = fit.report(source, is_linked);
     (report.access, report.widenings) = (fit.access, std::mem::take(&mut fit.widenings));
 }
 

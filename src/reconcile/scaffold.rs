@@ -4,10 +4,10 @@ use super::create::NewFile;
 use super::pairing::Opened;
 use super::{Job, Reconciled, Run, Settled};
 use crate::agent::{Harness, loose_name};
-use crate::formats::{Document, Fit};
+use crate::formats::{Document, Fit, Format};
 use crate::guard::Role;
 use crate::link::Choices;
-use crate::report::{Action, AgentReport, Diagnostic, FieldReport, Outcome, State};
+use crate::report::{Action, AgentReport, Diagnostic, FieldReport, Outcome, Severity, State};
 use crate::workspace::{AgentFile, Plan, Selection, stem_for};
 
 pub struct NewAgent {
@@ -73,8 +73,14 @@ impl Run<'_> {
             settled.fail(Action::Conflict);
             return settled;
         }
-        let settled = self.write_new(settled, new, &self.open(new.harness, &file), &occupants);
+        let mut settled = self.write_new(settled, new, &self.open(new.harness, &file), &occupants);
         if !settled.has_failed() {
+            if let Some(own) = occupants[0]
+                .as_ref()
+                .filter(|_| new.twin_name.is_none() && !settled.writes.is_empty())
+            {
+                settled.diagnostics.extend(self.left_behind(own, name, others));
+            }
             occupants.iter().flatten().for_each(|own| forget(own, others));
         }
         settled
@@ -106,17 +112,21 @@ impl Run<'_> {
             bytes: new.text.clone().into_bytes(),
         };
         let mut settled = self.place(settled, file, loaded, occupants[0].as_ref());
+        let placed =
+            |settled: &Settled| settled.report.as_ref().map(|r| (r.target.clone(), r.action));
+        let mut files = Vec::from_iter(placed(&settled));
         if new.twin_name.is_some() && !settled.has_failed() {
             let choices = Choices { read_only_shell: new.read_only_shell, ..Choices::default() };
             let own = settled.writes;
             settled = self.create_with(source, occupants[1].as_ref(), choices);
+            files.extend(placed(&settled));
             if !settled.has_failed() {
                 settled.writes.splice(0..0, own);
             }
         }
         let has_failed = settled.has_failed();
         if let Some(report) = settled.report.as_mut().filter(|_| !has_failed) {
-            report.state = State::New;
+            (report.state, report.files) = (State::New, files);
             if new.twin_name.is_none() {
                 report.fields = own_fields(&new.fit, &loaded.linked.document);
             }
@@ -140,6 +150,24 @@ impl Run<'_> {
         let place = self.job.project.show(&side.path_for(&stem_for(name))).to_lowercase();
         let in_place = || side.files.iter().find(|file| file.shown.to_lowercase() == place);
         namesake.or_else(in_place).map(|file| self.open(harness, file))
+    }
+
+    /// Warns that only one file of a linked pair is replaced.
+    fn left_behind(&self, own: &Opened, name: &str, others: &[Settled]) -> Option<Diagnostic> {
+        let other = self.occupant(own.harness.other(), name, others)?;
+        let (relation, help) = if self.is_twin_of(&other, own) {
+            ("twin", "run `agentgen sync` to bring it into step".to_owned())
+        } else if self.is_twin_of(own, &other) {
+            let winner = Format::from(own.harness);
+            ("source", format!("run `agentgen sync --prefer {winner}` to link the two again"))
+        } else {
+            return None;
+        };
+        let message = format!("this {relation} of the replaced agent is left as it was");
+        Some(
+            Diagnostic::new(Severity::Warning, "left-behind", &other.file.shown, message)
+                .help(help),
+        )
     }
 
     /// Why an existing agent stays, if it does.
@@ -169,7 +197,7 @@ impl Settled {
 
 /// With no twin nothing is converted, so a field means what it says unless the harness ignores it.
 fn own_fields(fit: &Fit, source: &Document) -> Vec<FieldReport> {
-    let mut fields = fit.report(&source.fields, &[], &source.lines(), true);
+    let mut fields = fit.report(source, true);
     fields.truncate(source.fields.len());
     for field in fields.iter_mut().filter(|field| field.outcome != Outcome::Inert) {
         (field.outcome, field.detail) = (Outcome::Mapped, "".into());

@@ -101,12 +101,7 @@ impl Run<'_> {
             around[source.harness as usize],
         );
         if self.job.only_to == Some(twin.harness) {
-            report.fields = merged.fit.report(
-                &source.fields,
-                &source.secrets,
-                &source.lines(),
-                !self.job.options.plain,
-            );
+            report.fields = merged.fit.report(source, !self.job.options.plain);
             settled.diagnostics = self.remarks(pair.source, source, &merged.fit.agent);
         }
         settled.diagnostics.extend(describe::pending(self, pair, &merged));

@@ -100,6 +100,9 @@ pub struct AgentReport {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(with = "Vec<String>")]
     pub(crate) differs: Vec<Field>,
+    /// What `new` did to each of the agent's files.
+    #[serde(skip)]
+    pub(crate) files: Vec<(String, Action)>,
 }
 
 /// What a run did to an agent's files.

@@ -158,11 +158,14 @@ fn every_field(agent: &AgentReport) -> String {
     let rows = agent.fields.iter().map(|field| {
         let detail =
             if field.detail.is_empty() { String::new() } else { format!(": {}", field.detail) };
+        // What is dropped is in the source alone, so the reader is shown where.
+        let line = field.line.filter(|_| field.outcome == Outcome::Dropped);
+        let line = line.map(|line| format!(" (line {line})")).unwrap_or_default();
         row(
             &format!("  {}", label(field.outcome)),
             style(field.outcome),
             LABELS,
-            &format!("{}{detail}", field.field),
+            &format!("{}{line}{detail}", field.field),
         )
     });
     paint(BOLD, head) + &rows.collect::<String>()
@@ -218,23 +221,19 @@ fn summary(report: &Report, verb: &str, converted: &[&AgentReport]) -> String {
     let tallies: Vec<_> = tallies.into_iter().filter(|tally| !tally.is_empty()).collect();
     let done = report.agents.iter().filter(|agent| agent.action < Action::Conflict).count();
     let of = if done < report.agents.len() { format!("{done} of ") } else { String::new() };
-    let mut text = paint(
-        BOLD,
-        paragraph(&format!(
-            "{verb} {of}{}: {}.",
-            counted(report.agents.len(), "agent"),
-            tallies.join(", ")
-        )),
-    );
+    // "Would create 2 agents" has said it all if both are created.
+    let repeats_verb = verb.to_lowercase().contains("create")
+        && report.agents.iter().all(|agent| agent.action == Action::Created);
+    let tallies = if repeats_verb { String::new() } else { format!(": {}", tallies.join(", ")) };
+    let agents = counted(report.agents.len(), "agent");
+    let mut text = paint(BOLD, paragraph(&format!("{verb} {of}{agents}{tallies}.")));
     if converted.iter().any(|agent| agent.access != AccessChange::Same) {
         text +=
             &paragraph(&format!("Access: {}.", tally(converted.iter().map(|agent| agent.access))));
     }
     if !report.project_files.is_empty() {
-        text += &paragraph(&format!(
-            "Codex's shared files change too: {}.",
-            report.project_files.join(", ")
-        ));
+        text +=
+            &paragraph(&format!("Other files change too: {}.", report.project_files.join(", ")));
     }
     text
 }

@@ -21,6 +21,7 @@ mod lint;
 mod lint_fixes;
 mod lint_rules;
 mod mapping;
+mod messages;
 mod new;
 mod new_blueprints;
 #[cfg(unix)]

@@ -68,6 +68,15 @@ impl Route {
         if args.team.is_some() && !matches!(way, Way::Team(writer, _) if writer.has_lead) {
             return Err(usage_error("--team needs a format with a lead").help("pass --to omnicore"));
         }
+        if let Output::Path(path) = &output
+            && let Some(named) = Format::of_extension(path).filter(|_| !path.is_dir())
+            && args.to != Some(named)
+        {
+            let shown = session.project.show(path);
+            let own = args.to.and_then(Format::extension).map(|own| format!("a .{own} file or "));
+            return Err(usage_error(format!("--out {shown} names a file in the {named} format"))
+                .help(format!("name {}a folder, or pass --to {named}", own.unwrap_or_default())));
+        }
         Ok(Self { input, output, from, way })
     }
 
@@ -164,7 +173,8 @@ impl Route {
             }
             (Output::Project, _) => Ok(Some(usual)),
             (Output::Path(path), Layout::OneFile { extension, .. })
-                if path.is_dir() || path.extension().is_none_or(|own| own != *extension) =>
+                if path.is_dir()
+                    || path.extension().is_none_or(|own| !own.eq_ignore_ascii_case(extension)) =>
             {
                 Ok(Some(path.join(usual.file_name().unwrap_or_default())))
             }

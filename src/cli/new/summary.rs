@@ -13,11 +13,8 @@ pub fn print(session: &Session, agents: &[NewAgent], report: &Report) {
     }
     let made = || report.agents.iter().filter(|agent| agent.action < Action::Conflict);
     let mut files = String::new();
-    for agent in made() {
-        let twin = Some(&agent.target).filter(|target| **target != agent.source);
-        for path in [&agent.source].into_iter().chain(twin) {
-            files += &row(&label(agent.action), GREEN, 10, path);
-        }
+    for (path, action) in made().flat_map(|agent| &agent.files) {
+        files += &row(&label(action), GREEN, 10, path);
     }
     for path in &report.project_files {
         files += &row("set up", GREEN, 10, path);

@@ -235,8 +235,7 @@ pub fn meant_key(unknown: &str) -> Option<&'static str> {
 
 fn misspelt(entry: &Entry) -> Option<Finding> {
     let meant = meant_key(&entry.key)?;
-    let message =
-        format!("Claude Code ignores `{}`, so it is carried and has no effect", entry.key);
+    let message = format!("Claude Code ignores `{}`, so it has no effect", entry.key);
     Some(
         Finding::warning("unknown-field", entry.key_span.clone(), message)
             .help(format!("did you mean `{meant}`?")),
