@@ -81,6 +81,15 @@ pub struct Hook {
     pub timeout_seconds: Option<i64>,
 }
 
+impl Hook {
+    /// The events whose hooks can refuse a call.
+    pub const CHECK_EVENTS: &[&str] = &["PreToolUse", "PermissionRequest"];
+
+    pub fn is_check(&self) -> bool {
+        Self::CHECK_EVENTS.contains(&self.event.as_str())
+    }
+}
+
 impl Agent {
     /// What this agent may do, or start, that `before` may not.
     pub fn gains_over(&self, before: &Self) -> Vec<String> {

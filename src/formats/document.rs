@@ -147,6 +147,12 @@ impl Document {
         entries.map(|entry| (entry.key.as_str(), entry.value.to_value())).collect()
     }
 
+    /// The most turns that the agent may take, and the key that says so.
+    pub fn turn_limit(&self) -> Option<(&SourceField, u32)> {
+        let field = self.field("maxTurns").filter(|_| self.harness == Harness::Claude)?;
+        Some((field, claude::strict::max_turns(self.tree.get("maxTurns")?)?))
+    }
+
     pub fn lines(&self) -> LineIndex {
         LineIndex::new(&self.text.body)
     }

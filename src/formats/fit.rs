@@ -130,6 +130,11 @@ impl Fit {
         self.widenings.push(how.into());
     }
 
+    /// Records that the target does not run a hook which could refuse a call.
+    pub fn lose_check(&mut self) {
+        self.widen("a hook that may block its calls does not run");
+    }
+
     /// Names the agent `name`, which is the source's name in a form that `harness` accepts.
     pub(super) fn rename(&mut self, harness: Harness, name: String, built_ins: [&[&str]; 2]) {
         let [own, others] = built_ins;

@@ -54,6 +54,20 @@ impl From<Finding> for Refusal {
 
 /// The two native formats, behind one set of verbs.
 impl Harness {
+    /// The efforts that every current model of the harness accepts.
+    pub fn common_efforts(self) -> &'static [&'static str] {
+        match self {
+            Self::Claude => claude::table::EFFORTS,
+            Self::Codex => codex::table::EFFORTS,
+        }
+    }
+
+    /// The efforts of one model, where the harness has a catalog that lists it.
+    pub fn efforts_of(self, model: &str) -> Option<Vec<&'static str>> {
+        let is_listed = self == Self::Codex && codex::table::model(model).is_some();
+        is_listed.then(|| codex::efforts_for(Some(model)).collect())
+    }
+
     pub(crate) fn read(
         self,
         text: Text,

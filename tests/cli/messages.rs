@@ -61,3 +61,14 @@ fn out_with_another_formats_extension_is_refused() {
     }
     assert_eq!(project.snapshot(), before);
 }
+
+#[test]
+fn convert_and_lint_agree_on_a_faults_code() {
+    let project = Project::new();
+    project.claude("a", "tools: Read, Bash(git diff:*)\nthinking: high\n");
+    for line in ["lint", "convert --to codex"] {
+        let report = project.report(line);
+        assert_eq!(diagnostics(&report, "tool-specifier").len(), 1, "{report:#}");
+        assert_eq!(diagnostics(&report, "unknown-field")[0]["help"], "did you mean `effort`?");
+    }
+}

@@ -53,14 +53,12 @@ fn pass_through(document: &Document, options: FitOptions) -> Packed {
         };
         fit.rule(field, outcome, kept.losses.join("; "));
         if kept.loses_a_check {
-            fit.widen(LOST_CHECK);
+            fit.lose_check();
         }
         settings.extend(kept.value.map(|value| (key.to_owned(), value)));
     }
     Packed { fit, settings }
 }
-
-pub const LOST_CHECK: &str = "a hook that may block its calls does not run";
 
 /// Takes out a key that the container ignores, and gives its value.
 pub fn leave_out(

@@ -14,6 +14,7 @@ use std::collections::HashSet;
 const CASELESS_KEYS: &[&str] =
     &["name", "description", "tools", "disallowedTools", "model", "effort"];
 
+const IGNORED_VALUE: &str = "ignored-value";
 const IGNORED: Topic = Topic::Unshared("Claude Code ignores this value");
 
 pub fn read(text: &Text, around: Surroundings) -> Result<Document, Refusal> {
@@ -170,8 +171,8 @@ fn is_ignored(topic: Topic, value: &Node, agent: &Agent) -> bool {
 
 /// Warns where the agent has more, or far less, than its author seems to think.
 fn warn_of_traps(tree: &Node, agent: &Agent, findings: &mut Vec<Finding>) {
-    let mut warn = |node: &Node, message: String, help: &'static str| {
-        findings.push(Finding::warning("ignored-value", node.span.clone(), message).help(help));
+    let mut warn = |code, node: &Node, message: String, help: &'static str| {
+        findings.push(Finding::warning(code, node.span.clone(), message).help(help));
     };
     let capability_tools = || {
         tools::capabilities(&agent.access).into_iter().flat_map(|(capability, _)| capability.tools)
@@ -184,6 +185,7 @@ fn warn_of_traps(tree: &Node, agent: &Agent, findings: &mut Vec<Finding>) {
         };
         if let Some(name) = names.iter().find(miscased) {
             warn(
+                IGNORED_VALUE,
                 node,
                 format!("Claude Code ignores `{name}`: tool names are case-sensitive"),
                 "capitalise it, as in `Read`",
@@ -191,13 +193,11 @@ fn warn_of_traps(tree: &Node, agent: &Agent, findings: &mut Vec<Finding>) {
         } else if let Some(name) =
             names.iter().find(|name| key == "tools" && name.starts_with("Bash("))
         {
-            warn(
-                node,
-                format!("`{name}` grants all of Bash: Claude Code ignores the pattern"),
-                "remove Bash if it must not write",
-            );
+            let message = format!("`{name}` grants all of Bash: Claude Code ignores the pattern");
+            warn("tool-specifier", node, message, "remove Bash if it must not write");
         } else if key != "tools" && names.contains(&"*") {
             warn(
+                IGNORED_VALUE,
                 node,
                 "`*` cancels the whole of `disallowedTools`".into(),
                 "write `tools: []` for an agent with no tools",
@@ -208,12 +208,13 @@ fn warn_of_traps(tree: &Node, agent: &Agent, findings: &mut Vec<Finding>) {
         tree.get("permissionMode").filter(|mode| is_ignored(Topic::Mode, mode, agent))
     {
         let help = "write default, acceptEdits, auto, dontAsk, bypassPermissions or plan";
-        warn(mode, "Claude Code ignores this `permissionMode`".into(), help);
+        warn(IGNORED_VALUE, mode, "Claude Code ignores this `permissionMode`".into(), help);
     }
     if let Some(servers) =
         tree.get("mcpServers").filter(|node| node.is_map() || node.text().is_some())
     {
         warn(
+            IGNORED_VALUE,
             servers,
             "Claude Code ignores `mcpServers` unless it is a list".into(),
             "start each server with `- `",
@@ -227,7 +228,8 @@ fn warn_of_traps(tree: &Node, agent: &Agent, findings: &mut Vec<Finding>) {
 
 /// The key that an unknown one was probably meant as.
 pub fn meant_key(unknown: &str) -> Option<&'static str> {
-    let friend = table::FALSE_FRIENDS.iter().find(|(key, _)| *key == unknown);
+    let friend =
+        table::FALSE_FRIENDS.iter().chain(table::FOREIGN_KEYS).find(|(key, _)| *key == unknown);
     friend
         .map(|(_, meant)| *meant)
         .or_else(|| nearest(unknown, table::KEYS.iter().map(|(key, _)| *key)))

@@ -2,7 +2,7 @@
 //! passes over a bad value, but that one stops at it.
 
 use super::{servers, table, tools};
-use crate::agent::{Origin, Transport};
+use crate::agent::{Hook, Origin, Transport};
 use crate::formats::Document;
 use crate::secrets;
 use crate::syntax::tree::{Kind, Node};
@@ -10,9 +10,6 @@ use serde_json::{Map, Value, json};
 
 const IGNORED: &str = "Claude Code ignores this value";
 const HOLDS_SECRET: &str = "it holds a literal secret";
-
-/// The events whose hooks can refuse a call.
-pub const CHECK_EVENTS: &[&str] = &["PreToolUse", "PermissionRequest"];
 
 #[derive(Default)]
 pub struct Kept {
@@ -213,7 +210,7 @@ fn hooks(node: &Node, document: &Document) -> Kept {
         }
         if !is_whole {
             kept.lose(format!("a {name} hook is malformed, or holds a literal secret"));
-            kept.loses_a_check |= CHECK_EVENTS.contains(&name);
+            kept.loses_a_check |= Hook::CHECK_EVENTS.contains(&name);
         }
         events.extend((!groups.is_empty()).then(|| (name.to_owned(), groups.into())));
     }
@@ -222,7 +219,7 @@ fn hooks(node: &Node, document: &Document) -> Kept {
 
 /// Whether `hooks` has any that can refuse a call.
 pub fn has_checks(hooks: &Value) -> bool {
-    CHECK_EVENTS.iter().any(|event| hooks.get(event).is_some())
+    Hook::CHECK_EVENTS.iter().any(|event| hooks.get(event).is_some())
 }
 
 fn is_handler(handler: &Node) -> bool {

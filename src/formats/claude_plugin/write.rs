@@ -2,7 +2,7 @@
 
 use super::{IGNORED, OTHER_VARIABLES, ROOT_VARIABLE};
 use crate::agent::{Access, McpAccess, Shell};
-use crate::formats::claude::container::{self, LOST_CHECK, leave_out};
+use crate::formats::claude::container::{self, leave_out};
 use crate::formats::claude::{hooks, strict, tools};
 use crate::formats::team::{Packed, Target};
 use crate::formats::{Document, FitOptions, Topic, seal};
@@ -35,7 +35,7 @@ pub fn fit(document: &Document, target: &Target) -> Packed {
             }
         }
         if strict::has_checks(&lost) {
-            packed.fit.widen(LOST_CHECK);
+            packed.fit.lose_check();
         }
     }
     if leave_out(&mut packed, document, "mcpServers", IGNORED).is_some() {

@@ -1,5 +1,6 @@
 //! From a role file, and the table that declares it, to an agent with a topic for every key.
 
+use super::shapes::{self, Shape};
 use super::{Declaration, limits, servers, table};
 use crate::agent::{Access, Agent, Approval, Harness, Mode, Server, Shell, trimmed};
 use crate::formats::document::comments;
@@ -186,21 +187,7 @@ fn check_keys(tree: &Node) -> Result<Vec<Finding>, Finding> {
     let mut findings = Vec::new();
     for entry in tree.entries() {
         let (key, value) = (entry.key.as_str(), &entry.value);
-        let expected = match key {
-            "name"
-            | "description"
-            | "developer_instructions"
-            | "model"
-            | "model_reasoning_effort"
-            | "sandbox_mode"
-            | "web_search"
-            | "model_instructions_file" => value.text().is_none().then_some("text"),
-            "features" | "mcp_servers" | "tools" | "skills" => {
-                (!value.is_map()).then_some("a table")
-            }
-            _ => None,
-        };
-        if let Some(expected) = expected {
+        if let Some(expected) = demanded_type(key).filter(|shape| !shape.fits(value)) {
             let message = format!(
                 "`{key}` must be {expected}, not {}, so Codex drops this file",
                 value.type_name()
@@ -235,6 +222,19 @@ fn check_keys(tree: &Node) -> Result<Vec<Finding>, Finding> {
         }
     }
     Ok(findings)
+}
+
+/// The type of a key that the agent is read from. Its choice of words is judged apart.
+fn demanded_type(key: &str) -> Option<Shape> {
+    let is_read = ["model_instructions_file", "skills", "tools"].contains(&key)
+        || table::KEYS
+            .iter()
+            .any(|(own, topic)| *own == key && !matches!(topic, Topic::Unshared(_)));
+    match shapes::of(shapes::ROLE, key).filter(|_| is_read)? {
+        Shape::OneOf(_) => Some(Shape::Text),
+        Shape::Either(..) => None,
+        shape => Some(shape),
+    }
 }
 
 /// A slip in a key that matters is an error: reading on without it could grant more than was meant.

@@ -2,8 +2,6 @@
 
 use super::{models, python, servers};
 use crate::agent::{Approval, Harness, Mode, Shell, trimmed};
-use crate::formats::claude::container::LOST_CHECK;
-use crate::formats::claude::strict;
 use crate::formats::team::{Packed, Target, TeamStyle};
 use crate::formats::{Document, Fit, NameStyle, Topic};
 use crate::report::{AccessChange, Outcome};
@@ -135,8 +133,8 @@ fn approvals(fit: &mut Fit, document: &Document) {
         fit.widen("it acts without the approval that it needed");
     }
     fit.say(Topic::Hooks, Outcome::Dropped, "OmniCoreAgent has no hooks");
-    if fit.agent.hooks.iter().any(|hook| strict::CHECK_EVENTS.contains(&hook.event.as_str())) {
-        fit.widen(LOST_CHECK);
+    if fit.agent.hooks.iter().any(|hook| hook.is_check()) {
+        fit.lose_check();
     }
     let isolation = document.tree.text_at("isolation").filter(|_| is_claude);
     if access.can_write() && matches!(isolation, Some("worktree" | "remote")) {
@@ -190,9 +188,7 @@ fn texts(fit: &mut Fit, is_worker: bool) {
 
 fn steps(fit: &mut Fit, document: &Document, is_worker: bool) -> Option<u32> {
     let most = if is_worker { MAX_WORKER_STEPS } else { MAX_STEPS };
-    let field = document.field("maxTurns").filter(|_| document.harness == Harness::Claude);
-    let Some((field, turns)) = field.zip(document.tree.get("maxTurns").and_then(strict::max_turns))
-    else {
+    let Some((field, turns)) = document.turn_limit() else {
         let detail = match is_worker {
             true => "50, the most that a worker can have",
             false => "200, since there must be a limit",

@@ -1,7 +1,7 @@
 //! OmniCoreAgent has no aliases and no "inherit": each agent names a provider and a full model id.
 
 use crate::agent::{Harness, Tier};
-use crate::formats::{Fit, FitOptions, ModelChoice, Topic, codex};
+use crate::formats::{Fit, FitOptions, ModelChoice, Topic};
 use crate::report::Outcome;
 
 /// What Claude Code 2.1.358 sends for each alias.
@@ -61,10 +61,10 @@ impl Model {
         match self.provider {
             _ if is_old => Vec::new(),
             "anthropic" => EFFORTS.to_vec(),
-            "openai" if codex::table::model(&self.id).is_none() => EFFORTS[..3].to_vec(),
-            "openai" => {
-                codex::efforts_for(Some(&self.id)).filter(|e| EFFORTS.contains(e)).collect()
-            }
+            "openai" => match Harness::Codex.efforts_of(&self.id) {
+                Some(own) => own.into_iter().filter(|effort| EFFORTS.contains(effort)).collect(),
+                None => EFFORTS[..3].to_vec(),
+            },
             _ => Vec::new(),
         }
     }
@@ -89,7 +89,8 @@ pub fn fit(fit: &mut Fit, options: FitOptions) -> Option<Model> {
     };
     fit.say(Topic::Model, outcome, detail);
     // The lead's model is not known yet, so only the efforts of every current model are on offer.
-    let offered = model.as_ref().map_or_else(|| codex::table::EFFORTS.to_vec(), Model::efforts);
+    let offered =
+        model.as_ref().map_or_else(|| Harness::Codex.common_efforts().to_vec(), Model::efforts);
     if offered.is_empty() {
         fit.agent.effort = None;
         fit.say(Topic::Effort, Outcome::Dropped, "an effort can fail the run on this model");

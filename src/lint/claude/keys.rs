@@ -69,9 +69,7 @@ fn ignored_in_plugin(entry: &Entry, faults: &mut Faults) {
 /// Reports an unknown key that stands for a known one, and says whether it does.
 fn misspelt(source: Source, tree: &Node, entry: &Entry, faults: &mut Faults) -> bool {
     let key = entry.key.as_str();
-    let foreign =
-        table::FOREIGN_KEYS.iter().find(|(known, _)| *known == key).map(|(_, ours)| *ours);
-    let Some(meant) = foreign.or_else(|| meant_key(key)) else { return false };
+    let Some(meant) = meant_key(key) else { return false };
     let is_free = tree.get(meant).is_none();
     let is_miscased = is_free && key.eq_ignore_ascii_case(meant);
     if is_miscased && matches!(meant, "name" | "description") && !source.subject.scope.is_plugin() {
