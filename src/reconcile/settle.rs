@@ -234,12 +234,9 @@ impl Run<'_> {
         let exists = |path: std::path::PathBuf| path.symlink_metadata().is_ok();
         Some(match in_agents {
             Some(inside) if exists(self.side(harness).folder.join(inside)) => Source::Taken,
-            // Under --out the project's own agents are not listed.
-            Some(inside)
-                if self.job.is_detached
-                    && exists(self.job.project.agents_folder(harness).join(inside)) =>
-            {
-                Source::Elsewhere
+            // The project's own agents are not listed under --out, or in a run on a container.
+            Some(inside) if exists(self.job.project.agents_folder(harness).join(inside)) => {
+                if self.job.is_detached { Source::Elsewhere } else { Source::Taken }
             }
             Some(_) => Source::Gone,
             None if is_declared
