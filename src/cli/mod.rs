@@ -74,7 +74,9 @@ enum OutputFormat {
     Github,
 }
 
+// Building every command's flags would take a fifth of a run on one agent.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Convert agents to another format, and say what does not carry over
     Convert(convert::Args),

@@ -81,11 +81,8 @@ impl<'u> Session<'u> {
     /// Settles all the project's agents, in both directions.
     pub fn sync(&self, options: &Options, mode: PlanMode) -> Reconciled {
         let plan = Plan::new(mode, &self.project.root, &self.project.writable());
-        let (claude, codex) = rayon::join(
-            || Side::of(&self.project, Harness::Claude),
-            || Side::of(&self.project, Harness::Codex),
-        );
-        self.run(options, None, [claude, codex], false, plan)
+        let sides = Harness::BOTH.map(|harness| Side::of(&self.project, harness));
+        self.run(options, None, sides, false, plan)
     }
 
     pub fn run(
@@ -96,7 +93,9 @@ impl<'u> Session<'u> {
         is_detached: bool,
         plan: Plan,
     ) -> Reconciled {
-        let bar = self.ui.progress_bar(sides.iter().map(|side| side.files.len()).sum());
+        let files = sides.iter().map(|side| side.files.len()).sum();
+        start_threads(files);
+        let bar = self.ui.progress_bar(files);
         let progress = |count| bar.iter().for_each(|bar| advance(bar, count));
         let reconciled = Job {
             project: &self.project,
@@ -111,6 +110,13 @@ impl<'u> Session<'u> {
         bar.inspect(ProgressBar::finish_and_clear);
         reconciled
     }
+}
+
+/// The main thread works too, and for a handful of files alone: starting another takes longer than
+/// they do. Only the first call counts.
+fn start_threads(files: usize) {
+    let pool = rayon::ThreadPoolBuilder::new().use_current_thread();
+    let _ = if files <= 16 { pool.num_threads(1) } else { pool }.build_global();
 }
 
 /// The bar appears only once a run has lasted long enough to need one.

@@ -44,17 +44,52 @@ pub struct Loaded {
     pub contents: Contents,
 }
 
-impl AgentFile {
-    /// `folder` is the one that was searched.
-    pub(super) fn new(project: &Project, path: PathBuf, folder: &Path) -> Self {
-        let stem = with_slashes(&path.strip_prefix(folder).unwrap_or(&path).with_extension(""));
+/// How the names of the files in one folder begin. Taking each path apart instead would be most of
+/// the time that it takes to list them.
+pub(super) struct Names {
+    folder_length: usize,
+    shown: String,
+    /// Empty outside the project, where only a file's name is linked.
+    link_path: String,
+    is_linked_whole: bool,
+}
+
+impl Names {
+    pub fn of(project: &Project, folder: &Path) -> Self {
+        let sample = folder.join("_");
+        let start = |mut name: String| name.pop().map(|_| name).unwrap_or_default();
+        let link_path = start(project.link_path(&sample));
         Self {
-            shown: project.show(&path),
-            link_path: project.link_path(&path),
-            stem,
-            path,
-            ..Self::default()
+            folder_length: sample.to_string_lossy().len() - 1,
+            shown: start(project.show(&sample)),
+            is_linked_whole: !link_path.is_empty()
+                || (folder == project.root && !project.is_global),
+            link_path,
         }
+    }
+
+    pub fn file(&self, path: PathBuf) -> AgentFile {
+        let inside = with_slashes(Path::new(&path.to_string_lossy()[self.folder_length..]));
+        let name = inside.rsplit('/').next().unwrap_or_default();
+        let extension = name.rfind('.').filter(|&dot| dot > 0).map_or(0, |dot| name.len() - dot);
+        AgentFile {
+            shown: [self.shown.as_str(), &inside].concat(),
+            link_path: [
+                self.link_path.as_str(),
+                if self.is_linked_whole { inside.as_str() } else { name },
+            ]
+            .concat(),
+            stem: inside[..inside.len() - extension].to_owned(),
+            path,
+            ..AgentFile::default()
+        }
+    }
+}
+
+impl AgentFile {
+    /// A file that was not found by searching a folder.
+    pub(super) fn alone(project: &Project, path: PathBuf) -> Self {
+        Names::of(project, path.parent().unwrap_or(&path)).file(path)
     }
 
     /// An agent that is in no file. Its name stands in for its file's.

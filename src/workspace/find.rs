@@ -1,5 +1,6 @@
 //! Lists the agent files of one harness, as that harness finds them.
 
+use super::agent_file::Names;
 use super::files::{self, normalized};
 use super::{AgentFile, Project, Selection, stage};
 use crate::agent::Harness;
@@ -89,7 +90,7 @@ impl Side {
                 None if path.is_dir() => found.walk(project, path),
                 None if config.is_some() => {}
                 None if path.is_file() => {
-                    let file = AgentFile::new(project, path.clone(), path.parent().unwrap_or(path));
+                    let file = AgentFile::alone(project, path.clone());
                     found.files.push(AgentFile { selection: Selection::Named, ..file });
                 }
                 None => found
@@ -140,6 +141,7 @@ impl Side {
             return;
         }
         let (harness, first) = (self.harness, self.files.len());
+        let names = Names::of(project, folder.parent().filter(|_| folder.is_file()).unwrap_or(folder));
         let is_scanned = |entry: &walkdir::DirEntry| {
             harness == Harness::Codex || entry.file_name() != "node_modules"
         };
@@ -158,7 +160,7 @@ impl Side {
             } else if let Some(diagnostic) = self.unusable(project, &path, kind.is_file()) {
                 self.diagnostics.push(diagnostic);
             } else {
-                self.files.push(AgentFile::new(project, path, folder));
+                self.files.push(names.file(path));
             }
         }
         self.files[first..].sort_unstable_by(|a, b| a.shown.cmp(&b.shown));
@@ -168,7 +170,9 @@ impl Side {
         let (harness, shown) = (self.harness, || project.show(path));
         if !is_regular {
             Some(files::unreadable(&shown(), &files::not_regular()))
-        } else if path.to_str().is_none_or(|path| path.contains(is_unprintable)) {
+        } else if path.to_str().is_none_or(|path| {
+            !path.bytes().all(|b| matches!(b, b' '..=b'~')) && path.contains(is_unprintable)
+        }) {
             Some(
                 Diagnostic::error(
                     "unsafe-path",
@@ -209,7 +213,7 @@ impl Side {
             let declared = Some(Box::new(declaration.clone()));
             let new = |path: &Path| AgentFile {
                 declaration: declared.clone(),
-                ..AgentFile::new(project, path.to_owned(), path.parent().unwrap_or(path))
+                ..AgentFile::alone(project, path.to_owned())
             };
             match target.as_ref().map(|target| (target, index.get(target).copied())) {
                 None => self.files.push(AgentFile {

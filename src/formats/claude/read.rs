@@ -61,8 +61,8 @@ pub fn read(text: &Text, around: Surroundings) -> Result<Document, Refusal> {
 }
 
 /// Reads everything but the name, description and prompt into `agent`.
-fn read_settings(
-    tree: &Node,
+fn read_settings<'t>(
+    tree: &'t Node,
     body: &str,
     around: Surroundings,
     agent: &mut Agent,
@@ -86,10 +86,10 @@ fn read_settings(
     warn_of_traps(tree, agent, findings);
 
     let mut seen = HashSet::new();
-    let mut field = |entry: &Entry| {
+    let mut field = |entry: &'t Entry| {
         let known = table::KEYS.iter().find(|(key, _)| *key == entry.key);
         let topic = match known {
-            _ if !seen.insert(entry.key.clone()) => {
+            _ if !seen.insert(entry.key.as_str()) => {
                 Topic::Unshared("a later key of the same name replaces it")
             }
             Some((_, topic)) if is_ignored(*topic, &entry.value, agent) => IGNORED,
