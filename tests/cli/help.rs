@@ -74,6 +74,9 @@ fn every_shell_gets_the_commands_and_their_flags() {
 fn bash_completes_a_command_and_a_value() {
     use crate::finished::Finished;
     let project = Project::new();
+    if project.command("bash").arg("--version").output().is_err() {
+        return eprintln!("skipped: bash is not installed");
+    }
     project.write("agentgen.bash", project.ok("completions bash").stdout);
     let complete = |line: &str| {
         let script = format!(

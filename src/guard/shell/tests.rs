@@ -185,6 +185,9 @@ mod real_shell {
 
     #[test]
     fn allowed_commands_leave_a_repository_unchanged() {
+        if Command::new("bash").arg("--version").output().is_err() {
+            return eprintln!("skipped: bash is not installed");
+        }
         let scratch = tempfile::tempdir().unwrap();
         let folder = scratch.path();
         assert!(run(SET_UP, folder));
