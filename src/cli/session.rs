@@ -16,7 +16,7 @@ pub struct Session<'u> {
     pub ui: &'u Ui,
 }
 
-/// The flags that decide what a twin says, which `status`, `diff` and `sync` share with `convert`.
+// The flags that decide what a twin says. As a doc comment this would become each command's summary.
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Mapping")]
 pub struct MappingArgs {
