@@ -9,7 +9,7 @@ use crate::syntax::tree::Node;
 use crate::syntax::{LineIndex, Span};
 use std::borrow::Cow;
 
-/// How many keys, servers, MCP tools or hooks one agent may have. Real ones have up to 30.
+/// How many keys, servers, MCP tools, hooks or skills one agent may have. Real ones have up to 30.
 const MAX_ITEMS: usize = 1000;
 
 #[derive(Debug, Clone)]
@@ -93,6 +93,7 @@ impl Document {
             (agent.servers.len(), "MCP servers"),
             (mcp.allow.len() + mcp.deny.len(), "MCP tools"),
             (agent.hooks.len(), "hooks"),
+            (agent.skills.len(), "skills"),
         ];
         match counts.into_iter().find(|(count, _)| *count > MAX_ITEMS) {
             Some((count, what)) => {

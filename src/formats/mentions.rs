@@ -46,6 +46,9 @@ fn general(words: &[&str]) -> AhoCorasick {
 static CLAUDE: LazyLock<Searcher> = LazyLock::new(|| Searcher::new(claude::table::OWN_WORDS));
 static CODEX: LazyLock<Searcher> = LazyLock::new(|| Searcher::new(codex::table::OWN_WORDS));
 
+/// Past this many in one prompt, more notes would tell nobody anything.
+const MAX_MENTIONS: usize = 1000;
+
 /// A note for each mention of the document's own harness's files and tools.
 pub fn of_own_harness(document: &Document) -> Vec<Finding> {
     foreign_to(document, &document.harness.other())
@@ -71,7 +74,13 @@ pub fn foreign_to(document: &Document, other: &dyn std::fmt::Display) -> Vec<Fin
         };
         Finding::note("harness-word", prompt.start + span.start..prompt.start + span.end, message)
     };
-    searcher.spans(text).into_iter().filter(|span| stands_alone(text, span)).map(mention).collect()
+    searcher
+        .spans(text)
+        .into_iter()
+        .filter(|span| stands_alone(text, span))
+        .take(MAX_MENTIONS)
+        .map(mention)
+        .collect()
 }
 
 /// The path that `text` starts with.

@@ -131,7 +131,9 @@ impl Diagnostic {
             let marked = start..text.floor_char_boundary(finding.span.end.clamp(start, line.end));
             let shown = finding.severity > Severity::Note;
             // A message may quote the value that it is about.
-            let quoted = known.iter().filter(|secret| finding.span.contains(&secret.span.start));
+            let first = known.partition_point(|secret| secret.span.start < finding.span.start);
+            let quoted =
+                known[first..].iter().take_while(|secret| secret.span.start < finding.span.end);
             let message = quoted.fold(finding.message, |message, secret| {
                 message.replace(&text[secret.span.clone()], "***")
             });

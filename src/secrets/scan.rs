@@ -79,8 +79,10 @@ fn value_at(text: &str, start: usize, quote: Option<char>) -> Option<Span> {
     };
     // No credential is longer, and the bound keeps a line without spaces from taking quadratic time.
     let rest = &text[start..text.floor_char_boundary(start + 8192)];
-    let value =
-        rest.split(ends).next().filter(|_| !starts_as_reference(rest))?.trim_end_matches('\\');
+    if starts_as_reference(rest) {
+        return None;
+    }
+    let value = rest.split(ends).next()?.trim_end_matches('\\');
     is_literal(value).then_some(start..start + value.len())
 }
 

@@ -141,7 +141,8 @@ impl Side {
             return;
         }
         let (harness, first) = (self.harness, self.files.len());
-        let names = Names::of(project, folder.parent().filter(|_| folder.is_file()).unwrap_or(folder));
+        let names =
+            Names::of(project, folder.parent().filter(|_| folder.is_file()).unwrap_or(folder));
         let is_scanned = |entry: &walkdir::DirEntry| {
             harness == Harness::Codex || entry.file_name() != "node_modules"
         };

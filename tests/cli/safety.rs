@@ -98,6 +98,8 @@ fn input_past_a_limit_is_refused() {
         (format!("x: {}\n", "y".repeat(agentgen::MAX_FILE_BYTES)), "larger than the limit"),
         (format!("x: {}{}\n", "[".repeat(100), "]".repeat(100)), "levels deep"),
         (format!("x:\n{}y\n", "- ".repeat(100)), "levels deep"),
+        (format!("x: [{}]\n", "y,".repeat(300_000)), "frontmatter is larger"),
+        (format!("skills: {}\n", "y ".repeat(1001)), "1001 skills"),
         (format!("a0: &a0 x\n{}", aliases.collect::<String>()), "aliases expand"),
     ] {
         assert!(
@@ -105,6 +107,8 @@ fn input_past_a_limit_is_refused() {
             "{cause}"
         );
     }
+    let long = format!("notify = [{}]", "1,".repeat(300_000));
+    assert!(Project::new().codex("clerk", &long).says(1, "convert").contains("over-limit"));
     let deep = format!("x = {}{}", "[".repeat(500), "]".repeat(500));
     assert!(Project::new().codex("clerk", &deep).says(1, "convert").contains("clerk.toml:4:"));
 }

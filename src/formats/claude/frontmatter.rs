@@ -22,6 +22,9 @@ pub struct Frontmatter {
 /// happens to show an agent.
 const MAX_LINES_BEFORE: usize = 8;
 
+/// Parsed YAML takes a hundred times the memory of its text. Real frontmatter stays under 10 KiB.
+const MAX_BYTES: usize = 512 << 10;
+
 pub fn parse(text: &Text) -> Result<Frontmatter, Refusal> {
     let body = text.body.as_str();
     let (fence, start) = opening_fence(body)?;
@@ -56,6 +59,13 @@ pub fn parse(text: &Text) -> Result<Frontmatter, Refusal> {
 
 /// Parses the YAML in `span`, which a three-character fence follows.
 fn between(text: &Text, span: Span, mut findings: Vec<Finding>) -> Result<Frontmatter, Refusal> {
+    if span.len() > MAX_BYTES && recover::has_agent_key(&text.body[span.clone()]) {
+        let message =
+            format!("its frontmatter is larger than the limit of {} KiB", MAX_BYTES >> 10);
+        return Err(Finding::error("over-limit", span.start..span.start, message).into());
+    } else if span.len() > MAX_BYTES {
+        return Err(Refusal::NotAnAgent);
+    }
     let tree = match repair::parse(text, span.clone()).and_then(with_spaced_description) {
         Ok(tree) => tree,
         Err(error) if error.over_limit => return Err(Finding::syntax("invalid-yaml", error).into()),

@@ -12,6 +12,9 @@ use super::{Span, SyntaxError};
 use memchr::memmem;
 use toml_edit::{Document, Item, Table, TableLike, Value};
 
+/// The parser needs hundreds of bytes for each. A config that declares 10,000 roles has half as many.
+const MAX_TOKENS: usize = 400_000;
+
 pub fn parse(text: &str) -> Result<Node, SyntaxError> {
     parse_around_long_string(text).map_or_else(|| parse_whole(text), Ok)
 }
@@ -43,6 +46,11 @@ fn parse_around_long_string(text: &str) -> Option<Node> {
 }
 
 fn parse_whole(text: &str) -> Result<Node, SyntaxError> {
+    let tokens = (text.len() > MAX_TOKENS).then(|| toml_parser::Source::new(text).lex());
+    if let Some(token) = tokens.and_then(|mut tokens| tokens.nth(MAX_TOKENS)) {
+        let message = format!("it has more than {MAX_TOKENS} keys, values and marks");
+        return Err(SyntaxError { offset: token.span().start(), message, over_limit: true });
+    }
     let document = Document::parse(text).map_err(|error| SyntaxError {
         offset: error.span().map_or(0, |span| span.start),
         message: error.message().to_owned(),
