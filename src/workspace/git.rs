@@ -1,6 +1,7 @@
 //! Copies of the project's agent files as they are in git's index, or in `HEAD`.
 
-use super::Project;
+use super::{Project, Side};
+use crate::agent::Harness;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -41,16 +42,24 @@ fn check_out(project: &Project, folder: TempDir, index: Option<&Path>) -> io::Re
             "agent files have unmerged changes; run `agentgen sync`, then `git add` them",
         ));
     }
-    let paths = git(project, index, &[&["ls-files", "-z", "--"], PATHS].concat(), b"")?;
     let prefix = format!("--prefix={}/", top.display());
-    git(
-        project,
-        index,
-        &["checkout-index", "-z", "--stdin", "--ignore-skip-worktree-bits", &prefix],
-        &paths,
-    )?;
-    let root = top.join(String::from_utf8_lossy(&inside).trim_end_matches(['\n', '/']));
-    Ok(Snapshot { project: Project::at(&root), _folder: folder })
+    let copy = |wanted: &[&str]| {
+        let paths = git(project, index, &[&["ls-files", "-z", "--"], wanted].concat(), b"")?;
+        let arguments = ["checkout-index", "-z", "--stdin", "--ignore-skip-worktree-bits", &prefix];
+        git(project, index, &arguments, &paths)
+    };
+    copy(PATHS)?;
+    let copied =
+        Project::at(&top.join(String::from_utf8_lossy(&inside).trim_end_matches(['\n', '/'])));
+    // A declared role's file may be anywhere in the project.
+    let roles = Side::of(&copied, Harness::Codex).missing_roles;
+    let elsewhere =
+        roles.iter().filter_map(|(path, _)| path.strip_prefix(&copied.root).ok()?.to_str());
+    let elsewhere: Vec<_> = elsewhere.collect();
+    if !elsewhere.is_empty() {
+        copy(&elsewhere)?;
+    }
+    Ok(Snapshot { project: copied, _folder: folder })
 }
 
 fn git(

@@ -127,3 +127,14 @@ fn a_clone_with_crlf_shows_no_drift() {
     project.ok("-C ../clone sync --check");
     assert_eq!(project.ok("-C ../clone diff").stdout, "");
 }
+
+#[test]
+fn the_index_includes_a_declared_role_outside_the_codex_folder() {
+    let project = Project::new();
+    project.write(
+        ".codex/config.toml",
+        "[agents.clerk]\ndescription = 'd'\nconfig_file = '../roles/clerk.toml'\n",
+    );
+    project.write("roles/clerk.toml", "developer_instructions = 'Add.'\n").ok("sync");
+    project.commit().ok("sync --check --staged");
+}
