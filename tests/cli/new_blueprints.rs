@@ -150,12 +150,14 @@ fn the_team_lints_clean_for_either_harness_and_after_a_plain_move() {
 
 #[test]
 fn the_reviewer_knows_what_to_do_on_a_clean_branch_and_without_a_shell() {
-    let project = Project::new();
-    project.ok("new reviewer --to claude");
-    let text = project.read(".claude/agents/reviewer.md");
-    let prompt = Vec::from_iter(text.split_whitespace()).join(" ");
-    assert!(
-        prompt.contains("`git diff main...HEAD`") && prompt.contains("have no shell"),
-        "{text}"
-    );
+    for flag in ["", "--no-read-only-shell"] {
+        let project = Project::new();
+        project.ok(&format!("new reviewer --to claude {flag}"));
+        let text = project.read(".claude/agents/reviewer.md");
+        let prompt = Vec::from_iter(text.split_whitespace()).join(" ");
+        assert!(
+            prompt.contains("`git diff main...HEAD`") && prompt.contains("have no shell"),
+            "{text}"
+        );
+    }
 }

@@ -91,7 +91,8 @@ fn check_effect(source: Source, entry: &Entry, faults: &mut Faults) {
         );
     } else if !scope.has_guard() && !scope.servers(Harness::Codex).contains(name) {
         let message = format!("Codex never starts `{name}`: it ignores a role's own servers");
-        let help = "run `agentgen guard install`, or move the table to config.toml";
+        let install = crate::guard::advice_to_run("install", &scope.project);
+        let help = format!("{install}, or move the table to config.toml");
         faults.add(UNSTARTED_SERVER, &entry.key_span, message, help);
     }
 }
