@@ -161,3 +161,13 @@ fn a_twin_that_widens_or_conflicts_stops_its_own_export() {
     assert!(run.stderr.contains("agentgen sync"), "{run:?}");
     assert!(run.stdout.contains("\"other\"") && !run.stdout.contains("\"t\""), "{run:?}");
 }
+
+#[test]
+fn a_check_that_only_the_twin_has_is_not_lost_in_silence() {
+    let project = Project::new();
+    project.codex("t", "").ok("convert --to claude");
+    let hooks = "hooks: {PreToolUse: [{hooks: [{type: command, command: ./check}]}]}";
+    project.edit(".claude/agents/t.md", "description:", &format!("{hooks}\ndescription:"));
+    let said = project.says(1, &format!("{EXPORT} --strict"));
+    assert!(said.contains("the export lacks its own hooks"), "{said}");
+}

@@ -115,6 +115,9 @@ impl Run<'_> {
         }
         let document = edits.merged.as_ref().unwrap_or(&loaded.linked.document);
         let mut packed = (writer.fit)(document, target);
+        if edits.loses_a_check {
+            packed.fit.lose_check();
+        }
         let mut report = self.blank_report(&[one], State::New);
         describe::conversion(&mut report, document, &mut packed.fit, false);
         report.action = Action::Created;

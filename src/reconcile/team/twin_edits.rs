@@ -15,6 +15,8 @@ pub(super) struct TwinEdits {
     pub conflicts: Vec<Conflict>,
     /// Names the edits that the source cannot hold.
     pub left_behind: Option<Diagnostic>,
+    /// One of those is a hook that can refuse a call.
+    pub loses_a_check: bool,
 }
 
 impl Run<'_> {
@@ -43,14 +45,24 @@ impl Run<'_> {
             let merged = link::merge(source_document, twin_document, Some(link), options);
             let matters =
                 |field: &&Field| !field.is_per_harness() || twin.harness.to_string() == runner;
-            let left =
+            let mut left =
                 Vec::from_iter(merged.overrides.iter().filter(matters).map(|field| field.name()));
+            let hooks = twin_document.agent.hooks.iter();
+            let own_hooks =
+                Vec::from_iter(hooks.filter(|hook| !merged.fit.agent.hooks.contains(hook)));
+            left.extend(own_hooks.first().map(|_| "hooks"));
+            let loses_a_check = own_hooks.iter().any(|hook| hook.is_check());
             let left_behind = (!left.is_empty()).then(|| {
-                let message = format!("its own {} is not exported", left.join(" and "));
+                let message = format!("the export lacks its own {}", left.join(" and "));
                 Diagnostic::new(Severity::Warning, "edit-kept", &twin.file.shown, message)
                     .help("name this file to export it in place of its source")
             });
-            Some(TwinEdits { merged: merged.source, conflicts: merged.conflicts, left_behind })
+            Some(TwinEdits {
+                merged: merged.source,
+                conflicts: merged.conflicts,
+                left_behind,
+                loses_a_check,
+            })
         })
     }
 
