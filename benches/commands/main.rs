@@ -157,21 +157,33 @@ fn own_cases(root: &Path) -> Vec<Case> {
         case("`sync --check`", &synced, &[AGENTGEN, "sync", "--check"], None),
         case("`diff`, a tenth edited", &edited, &[AGENTGEN, "diff"], None),
         Case {
-            highest_exit_code: 2,
+            highest_exit_code: 1,
             ..case("`lint`", &claude, &[AGENTGEN, "lint", "--format", "json"], None)
         },
+        case(
+            "`new`, in an empty project",
+            &root.join("empty"),
+            &[AGENTGEN, "new", "reviewer", "--yes", "--to", "codex"],
+            Some(".codex"),
+        ),
+        case(
+            "`new --dry-run`, among these agents",
+            &synced,
+            &[AGENTGEN, "new", "reviewer", "--yes", "--dry-run"],
+            None,
+        ),
         Case {
-            highest_exit_code: 2,
-            ..case(
-                "`new --dry-run`, in this project",
-                &synced,
-                &[AGENTGEN, "new", "reviewer", "--yes", "--dry-run"],
-                None,
-            )
+            stdin: Some("call.json"),
+            ..case("`hook codex`", &synced, &[AGENTGEN, "hook", "codex"], None)
         },
         Case {
             stdin: Some("call.json"),
-            ..case("the guard's hook, with its shells", &synced, &["/bin/bash", "-c", guard], None)
+            ..case(
+                "the same through the entry's two shells",
+                &synced,
+                &["/bin/bash", "-c", guard],
+                None,
+            )
         },
         Case {
             work: Work::Call(Box::new(convert_project)),
