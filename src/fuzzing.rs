@@ -183,6 +183,16 @@ mod tests {
     }
 
     #[test]
+    fn a_cancelled_deny_list_is_not_brought_into_force() {
+        tool_lists("", "*, Read", 2);
+    }
+
+    #[test]
+    fn an_empty_block_scalar_ends_on_its_own_line() {
+        splice(b"---\nname: a\ndescription: d\nx: >-\n---\n", Harness::Claude, 6, "e");
+    }
+
+    #[test]
     fn an_unclosed_parenthesis_swallows_no_added_name() {
         tool_lists("", "Bash(git", 1);
     }

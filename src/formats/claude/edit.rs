@@ -145,8 +145,11 @@ impl Editor {
     }
 
     fn deny(&mut self, names: &[&str]) -> Result<(), String> {
-        // Claude Code ignores the whole deny list while it holds a `*`.
-        self.remove_names("disallowedTools", |name| name == "*")?;
+        // Taking the `*` out would bring every other name in the list into force.
+        let listed = self.tree.get("disallowedTools").map(tools::names).unwrap_or_default();
+        if listed.into_iter().any(|name| tool_of(name) == "*") {
+            return Err("a `*` cancels the whole of its `disallowedTools`".into());
+        }
         self.add_names("disallowedTools", names)
     }
 

@@ -124,7 +124,9 @@ impl Builder<'_> {
             ScalarStyle::Plain { .. } if typed => core_schema(value),
             ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. } => {
                 node.form = Form::Block;
-                node.span.end = span.start + written.trim_end().len();
+                // An empty one ends with its header, and not at whatever comes next.
+                let end = self.text[..span.end.min(self.text.len())].trim_end().len();
+                node.span = span.start.min(end)..end;
                 Kind::Text(value.into_owned())
             }
             _ => {
