@@ -10,7 +10,8 @@ pub struct Corpus {
 }
 
 impl Corpus {
-    /// Takes only files that are strict YAML with no `hooks`, since rulesync stops at any other.
+    /// Takes only files that are strict YAML, with no `hooks` and no control character, so that
+    /// every peer accepts them all.
     pub fn load() -> Self {
         let folder =
             PathBuf::from(std::env::var_os("AGENTGEN_SHARED").unwrap_or("../shared".into()))
@@ -33,6 +34,7 @@ impl Corpus {
                 .nth(1)
                 .and_then(|yaml| serde_yaml::from_str::<serde_json::Value>(yaml).ok());
             keys.is_some_and(|keys| keys["description"].is_string() && keys["hooks"].is_null())
+                && !text.contains(|c: char| c.is_control() && !"\t\r\n".contains(c))
         };
         let split = |text: &String, key: &str| {
             let start = text.starts_with(key).then_some(key.len())?;

@@ -2,10 +2,12 @@
 # The guard's command, once its comments are removed and its lines joined. Any change to it makes
 # every user trust the hook again. Codex runs it through the user's own shell, which may be fish, so
 # it holds no apostrophe and no doubled backslash.
+agentgen hook codex 2>/dev/null && exit;
+# agentgen is missing or has failed. If it took the call with it, the caller is unknown.
 i=$(cat);
-printf %s "$i" | agentgen hook codex 2>/dev/null && exit;
-# agentgen is missing or has failed. Only a read-only role is refused. The input of a spawn names
-# an agent type too, so the caller is looked for before it.
+[ -n "$i" ] || { echo "agentgen failed to check this call. Ask the user to run agentgen doctor." >&2; exit 2; };
+# Only a read-only role is refused. The input of a spawn names an agent type too, so the caller is
+# looked for before it.
 t=${i%%\"tool_input\"*};
 case $t in *\"agent_type\"*) ;; *) exit 0;; esac;
 t=${t#*\"agent_type\"*\"};

@@ -88,7 +88,7 @@ fn the_guards_entry_never_changes() {
     project.ok("guard install");
     let file: Value = serde_json::from_str(&project.read(HOOKS)).unwrap();
     let entry = file["hooks"]["PreToolUse"][0].to_string();
-    assert_eq!(xxhash_rust::xxh3::xxh3_64(entry.as_bytes()), 339_863_008_467_151_901, "{entry}");
+    assert_eq!(xxhash_rust::xxh3::xxh3_64(entry.as_bytes()), 12_926_354_727_414_503_671, "{entry}");
 }
 
 #[test]
