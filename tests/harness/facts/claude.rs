@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::awkward_description;
+use super::{assert_intact, awkward_description};
 use crate::rig::claude::Call;
 use crate::rig::{Claude, McpStub, Project, isolated, shared};
 
@@ -65,17 +65,7 @@ fn a_large_team_loads_and_spawns_with_its_text_intact() {
         }
         let claude = Claude::new(&project);
 
-        let loaded = claude.load();
-        assert_eq!(loaded.warnings, [""; 0]);
-        assert!(!loaded.agents.contains_key("impostor"));
-        for (index, name) in names.iter().enumerate() {
-            assert_eq!(loaded.agents[name], awkward_description(index));
-        }
-
-        let sample: Vec<_> = names.iter().map(String::as_str).take(12).collect();
-        for (index, child) in claude.spawn_each(&sample).into_iter().enumerate() {
-            assert_eq!(child.prompt, Some(awkward_description(index)));
-        }
+        assert_intact(&names, &claude.load(), |sample| claude.spawn_each(sample));
     });
 }
 

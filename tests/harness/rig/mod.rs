@@ -24,3 +24,4 @@ pub use mcp::McpStub;
 pub use omnicore::OmniCore;
 pub use project::Project;
 pub use stub::{Reply, Stub};
+pub use transcript::{Loaded, Thread};
