@@ -88,7 +88,7 @@ fn status(session: &Session) -> Ran {
             Kind::OfAgent(name) => format!("a {} hook of `{name}`", hook.event),
         };
         let style = if hook.state == State::Trusted { GREEN } else { RED };
-        ui.out(&row(hook.state.label(), style, 12, &purpose));
+        ui.out(&row(&crate::report::label(hook.state), style, 12, &purpose));
     }
     if status.hooks.is_empty() && status.diagnostics.is_empty() {
         ui.hint("agentgen has no hooks here, and no agent needs the guard.");

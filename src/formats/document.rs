@@ -26,8 +26,6 @@ pub struct Document {
     pub findings: Vec<Finding>,
     pub secrets: Vec<Secret>,
     pub declaration: Option<codex::Declaration>,
-    /// Whether the harness reads the file as it stands, and not only agentgen.
-    pub loads: bool,
     /// The harness loads the file but misses its tool lists, so the real agent has more than `agent`.
     pub limits_unheeded: bool,
 }
@@ -81,7 +79,6 @@ impl Document {
             findings: Vec::new(),
             secrets: Vec::new(),
             declaration: None,
-            loads: true,
             limits_unheeded: false,
         }
     }
@@ -154,6 +151,12 @@ impl Document {
         Some((field, claude::strict::max_turns(self.tree.get("maxTurns")?)?))
     }
 
+    /// Whether the harness reads the file as it stands, and not only agentgen.
+    pub fn loads(&self) -> bool {
+        let misreadings = ["claude-drops-file", "claude-cuts-frontmatter", "codex-drops-file"];
+        self.findings.iter().all(|finding| !misreadings.contains(&finding.code))
+    }
+
     pub fn lines(&self) -> LineIndex {
         LineIndex::new(&self.text.body)
     }
@@ -194,13 +197,7 @@ impl Document {
             return Err("the file has bytes that are not UTF-8, which an edit would destroy".into());
         }
         let edited = self.reread(self.harness.edit(self, field, wanted)?, around)?;
-        let literals = |document: &Self| -> Vec<String> {
-            document
-                .secrets
-                .iter()
-                .map(|secret| document.text.body[secret.span.clone()].to_owned())
-                .collect()
-        };
+        let literals = |document: &Self| secrets::literals(&document.text.body, &document.secrets);
         let kept = literals(&edited);
         if literals(self).iter().any(|literal| !kept.contains(literal)) {
             return Err("the edit would overwrite a literal secret".into());
@@ -223,7 +220,7 @@ impl Document {
             Some(wrong) => {
                 Err(format!("{} cannot hold this change to its {}", self.harness, wrong.name()))
             }
-            None if self.loads && !edited.loads => {
+            None if self.loads() && !edited.loads() => {
                 Err(format!("{} would no longer load the file", self.harness))
             }
             None => Ok(edited),

@@ -48,7 +48,8 @@ impl Layers {
     pub fn role(&self, name: &str) -> Result<Option<Agent>, Diagnostic> {
         let mut fallback = None;
         for file in self.role_files().filter(|file| file.name == name) {
-            let Document { agent, loads, .. } = file.parse()?;
+            let document = file.parse()?;
+            let (loads, agent) = (document.loads(), document.agent);
             // A file that Codex may have passed over must not lift the limits of the one it took.
             if agent.access.is_restricted() || (loads && self.surely_applies(file.layer)) {
                 return Ok(Some(agent));

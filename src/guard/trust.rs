@@ -22,18 +22,6 @@ pub enum State {
     Edited,
 }
 
-impl State {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Trusted => "trusted",
-            Self::Untrusted => "untrusted",
-            Self::Disabled => "disabled",
-            Self::NotLoaded => "not loaded",
-            Self::Edited => "edited",
-        }
-    }
-}
-
 #[derive(Serialize)]
 pub struct Standing {
     #[serde(flatten)]

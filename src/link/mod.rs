@@ -86,8 +86,15 @@ pub fn read(
     bytes: &[u8],
     around: Surroundings,
 ) -> Result<Linked, Box<Unreadable>> {
+    read_text(harness, Text::decode(bytes), around)
+}
+
+pub fn read_text(
+    harness: Harness,
+    mut text: Text,
+    around: Surroundings,
+) -> Result<Linked, Box<Unreadable>> {
     let refuse = |text, finding| Box::new(Unreadable { text, refusal: Refusal::Fault(finding) });
-    let mut text = Text::decode(bytes);
     let conflicts = markers::disarm_in_link(&mut text.body);
     let document = harness.read(text, around).map_err(|unreadable| match conflicts.first() {
         Some(conflict) => refuse(unreadable.text, markers::finding(conflict)),

@@ -145,11 +145,16 @@ fn has_hidden_mode(document: &Document, twin: &Agent) -> bool {
     }
 }
 
-fn gains(document: &Document, twin: &Document, options: FitOptions) -> Vec<String> {
-    // Claude Code does not enforce plan mode, so it is the tools that count.
-    let mut real = document.agent.clone();
+/// The original in the twin's terms. Claude Code does not enforce plan mode, so it is the tools
+/// that count.
+fn as_enforced(original: &Agent, twin: &Document, options: FitOptions) -> Agent {
+    let mut real = original.clone();
     real.access.mode = Mode::Inherit;
-    let ours = fit_beside(&real, twin, FitOptions { lift: false, ..options }).agent;
+    fit_beside(&real, twin, FitOptions { lift: false, ..options }).agent
+}
+
+fn gains(document: &Document, twin: &Document, options: FitOptions) -> Vec<String> {
+    let ours = as_enforced(&document.agent, twin, options);
     let mut shown = twin.agent.access.clone();
     for server in twin.agent.servers.iter().filter(|_| !twin.agent.access.mcp.inherits) {
         if !twin.agent.access.mcp.allow.iter().any(|tool| tool.is_of(&server.name)) {
@@ -178,9 +183,7 @@ fn hold_back(
     if !wanted.hooks.is_empty() {
         document = document.reread(claude::without_keys(&document, &["hooks"])?, around)?;
     }
-    let mut real = wanted.clone();
-    real.access.mode = Mode::Inherit;
-    let ours = fit_beside(&real, twin, FitOptions { lift: false, ..options }).agent;
+    let ours = as_enforced(&wanted, twin, options);
     let hidden: Vec<_> = hidden_servers(&document, twin, &ours).into_iter().cloned().collect();
     wanted.servers.retain(|server| !hidden.contains(server));
     if has_hidden_mode(&document, &twin.agent) {

@@ -44,33 +44,34 @@ rules! {
     /// The file's extension is not in lower case.
     ///
     /// The harnesses load only `.md` and `.toml`, and pass over `.MD` and `.TOML`.
-    WRONG_EXTENSION = "wrong-extension";
+    "wrong-extension";
     /// The file cannot be read.
     ///
     /// It is a dangling or circular link, is not a regular file, or may not be opened.
-    UNREADABLE = "unreadable";
+    "unreadable";
     /// The file passes a limit of agentgen's, and was not checked.
     ///
-    /// A file may have 8 MiB, its values may nest 64 deep, and its YAML aliases may expand to 4 MiB.
-    OVER_LIMIT = "over-limit";
+    /// The message names the limit. A file may have 8 MiB and its frontmatter 512 KiB; YAML may nest
+    /// 64 deep and its aliases expand to 4 MiB; TOML may have 400,000 keys, values and marks.
+    "over-limit";
     /// agentgen will not use the path.
     ///
     /// It reads no file with a control character in its name. It writes no fix through a symbolic
     /// link, or outside the project and the paths that you named.
-    UNSAFE_PATH = "unsafe-path";
+    "unsafe-path";
     /// A fix could not be written.
     ///
     /// The file is as it was. The message gives the system's reason.
-    WRITE_FAILED = "write-failed";
+    "write-failed";
     /// The file changed while it was being fixed.
     ///
     /// The fix was not written, so that the other edit survives. Run the command again.
-    CHANGED_MEANWHILE = "changed-meanwhile";
+    "changed-meanwhile";
     /// `agentgen.toml` is not valid.
     ///
     /// Nothing is checked until it is. Under `[lint]`, each key is the code of a rule and each
     /// value is `"off"`, `"warning"` or `"error"`.
-    INVALID_CONFIG = "invalid-config";
+    "invalid-config";
 }
 
 /// A file, and all that its checks may consult.
@@ -168,8 +169,8 @@ impl Subject<'_> {
     /// Reads the file as `convert` does, and keeps the faults that only that reading shows.
     fn read(self, text: &Text, faults: &mut Faults) -> Option<Linked> {
         let Target { harness, file, .. } = self.target;
-        let bytes = text.clone().into_bytes();
-        let read = |around: crate::formats::Surroundings| link::read(*harness, &bytes, around);
+        let read =
+            |around: crate::formats::Surroundings| link::read_text(*harness, text.clone(), around);
         match file.surrounded(&self.scope.project, None, read).map_err(|error| error.refusal) {
             Ok(linked) => {
                 if linked.link.as_ref().is_some_and(|link| link.conflicted) {

@@ -46,8 +46,7 @@ pub fn in_words(text: &str, literals: &[&str]) -> String {
 /// Every secret in the file, for a diff to hide.
 pub fn literals(checked: &Checked) -> Vec<String> {
     let body = &checked.text.body;
-    let found = within(checked, std::slice::from_ref(&(0..body.len())));
-    found.into_iter().map(|secret| body[secret.span].to_owned()).collect()
+    secrets::literals(body, &within(checked, std::slice::from_ref(&(0..body.len()))))
 }
 
 /// The secrets of the settings and those in `parts`, in order and not overlapping.

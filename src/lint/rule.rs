@@ -10,11 +10,11 @@ pub struct Rule {
     pub(super) doc: &'static str,
 }
 
-/// Declares a constant for each code, and `RULES` with the doc comment of each as its text.
+/// Declares `RULES`, with the doc comment of each as its text, and a constant for each code that has
+/// a name. Those that are raised outside lint's own checks need none.
 macro_rules! rules {
-    ($($(#[doc = $doc:literal])+ $name:ident = $code:literal;)+) => {
-        $(#[allow(dead_code, reason = "some are raised by the readers")]
-        pub(in crate::lint) const $name: &str = $code;)+
+    ($($(#[doc = $doc:literal])+ $($name:ident =)? $code:literal;)+) => {
+        $($(pub(in crate::lint) const $name: &str = $code;)?)+
         pub(in crate::lint) const RULES: &[$crate::lint::Rule] =
             &[$($crate::lint::Rule { code: $code, doc: concat!($($doc, "\n"),+) }),+];
     };

@@ -118,7 +118,7 @@ impl Scope {
             let files = Side::of(user, harness).files.into_iter();
             let read = files.filter_map(|file| file.load(harness, user, None).ok()?);
             let documents = read.map(|loaded| loaded.linked.document);
-            documents.filter(|document| document.loads).map(|d| d.agent.name).collect()
+            documents.filter(|document| document.loads()).map(|d| d.agent.name).collect()
         };
         let all = || self.user.as_ref().map(names).unwrap_or_default();
         self.user_agents[harness as usize].get_or_init(all).contains(name)

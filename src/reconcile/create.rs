@@ -6,6 +6,7 @@ use crate::agent::{Agent, Harness};
 use crate::guard::Role;
 use crate::link::{Choices, Link};
 use crate::report::{Action, Conflict, ConflictKind, Diagnostic, Severity, State};
+use crate::secrets;
 use crate::workspace::{FileChange, Loaded};
 use std::path::PathBuf;
 
@@ -121,7 +122,8 @@ impl Run<'_> {
                 return settled;
             }
             report.action = Action::Updated;
-            change.secrets = describe::literals(&String::from_utf8_lossy(&old), None);
+            let text = String::from_utf8_lossy(&old);
+            change.secrets = secrets::literals(&text, &secrets::find_in(&text));
             change.old = Some(old);
         }
         settled.claims.push((new.harness, new.name, shown));

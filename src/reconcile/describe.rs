@@ -10,7 +10,6 @@ use crate::link::Merged;
 use crate::report::{
     AgentReport, Change, Diagnostic, FieldReport, Finding, Outcome, Severity, State,
 };
-use crate::secrets::{self, Secret};
 
 pub(super) fn conversion(
     report: &mut AgentReport,
@@ -231,12 +230,6 @@ pub(super) fn pending(run: &Run, pair: &Pair, merged: &Merged) -> Option<Diagnos
         "`sync` does not reach this pair; make the same edit in the other file"
     };
     Some(Diagnostic::new(Severity::Warning, "edit-kept", &edited.file.shown, message).help(help))
-}
-
-/// The text of each secret, for a diff to hide.
-pub(super) fn literals(text: &str, known: Option<&[Secret]>) -> Vec<String> {
-    let found = known.map_or_else(|| secrets::find_in(text), <[Secret]>::to_vec);
-    found.into_iter().map(|secret| text[secret.span].to_owned()).collect()
 }
 
 /// What reading a source found, and its literal secrets.

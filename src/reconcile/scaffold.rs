@@ -94,7 +94,7 @@ impl Run<'_> {
         occupants: &[Option<Opened>; 2],
     ) -> Settled {
         let loaded = match &source.read {
-            Ok(Some(loaded)) if loaded.linked.document.loads => loaded,
+            Ok(Some(loaded)) if loaded.linked.document.loads() => loaded,
             Err(error) => return settled.refuse(error.clone()),
             Ok(_) => {
                 let message = format!("{} would not load it", new.harness);

@@ -7,6 +7,7 @@ use crate::formats::{Document, FitOptions, NameStyle, Surroundings};
 use crate::guard::Role;
 use crate::link::{self, Choices, Link, MergeOptions, Merged, Skeleton};
 use crate::report::{Action, Change, Diagnostic, State};
+use crate::secrets;
 use crate::workspace::{FileChange, Loaded};
 
 /// Two files that have been read. Without a link they were kept by hand.
@@ -282,7 +283,7 @@ impl Run<'_> {
             shown: one.file.shown.clone(),
             old: Some(loaded.contents.bytes.clone()),
             new: Some(bytes),
-            secrets: describe::literals(&document.text.body, Some(&document.secrets)),
+            secrets: secrets::literals(&document.text.body, &document.secrets),
             handwritten: loaded.linked.link.is_none(),
             ..FileChange::default()
         }

@@ -44,6 +44,11 @@ pub fn find_in(text: &str) -> Vec<Secret> {
     find(text, std::slice::from_ref(&(0..text.len())), None)
 }
 
+/// The text of each of `secrets`, which were found in `text`.
+pub fn literals(text: &str, secrets: &[Secret]) -> Vec<String> {
+    secrets.iter().map(|secret| text[secret.span.clone()].to_owned()).collect()
+}
+
 /// Whether the value of a server's environment variable, header or URL is, or holds, a secret.
 pub fn in_setting(name: &str, value: &str) -> bool {
     (names_a_secret(name, true) && is_literal(without_scheme(value)))

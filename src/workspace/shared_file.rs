@@ -73,17 +73,17 @@ impl SharedFile {
         if self.old.body.ends_with(|last| last != '\n') && self.body.ends_with('\n') {
             self.body.pop();
         }
-        let tree = toml::parse(&self.old.body).ok();
+        if self.body == self.old.body {
+            return None;
+        }
+        let old = &self.old.body;
         let found = secrets::find(
-            &self.old.body,
-            std::slice::from_ref(&(0..self.old.body.len())),
-            tree.as_ref(),
+            old,
+            std::slice::from_ref(&(0..old.len())),
+            toml::parse(old).ok().as_ref(),
         );
-        (self.body != self.old.body).then(|| FileChange {
-            secrets: found
-                .into_iter()
-                .map(|secret| self.old.body[secret.span].to_owned())
-                .collect(),
+        Some(FileChange {
+            secrets: secrets::literals(old, &found),
             handwritten: self.old_bytes.is_some(),
             new: (!self.body.is_empty()).then(|| self.old.edited(self.body).into_bytes()),
             old: self.old_bytes,

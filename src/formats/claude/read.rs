@@ -41,7 +41,6 @@ pub fn read(text: &Text, around: Surroundings) -> Result<Document, Refusal> {
     if !prompt.is_empty() {
         fields.push(SourceField { key: "prompt".into(), span: prompt, topic: Topic::Prompt });
     }
-    let loads = !findings.iter().any(|finding| finding.code.starts_with("claude-"));
     let cut = findings
         .iter()
         .find(|finding| finding.code == "claude-cuts-frontmatter")
@@ -55,7 +54,6 @@ pub fn read(text: &Text, around: Surroundings) -> Result<Document, Refusal> {
         agent,
         fields,
         findings,
-        loads,
         limits_unheeded,
         ..Document::new(Harness::Claude, tree, span)
     })

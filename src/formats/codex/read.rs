@@ -68,17 +68,8 @@ pub fn read(text: &Text, around: Surroundings) -> Result<Document, Refusal> {
         topic: Topic::Tools,
     }));
     let texts = TEXT_KEYS.map(|key| own(key).and(tree.get(key)).map(|node| node.span.clone()));
-    let loads = findings.iter().all(|finding| finding.code != "codex-drops-file");
     let document = Document::new(Harness::Codex, tree, 0..text.body.len());
-    Ok(Document {
-        texts,
-        agent,
-        fields,
-        findings,
-        loads,
-        declaration: declared.cloned(),
-        ..document
-    })
+    Ok(Document { texts, agent, fields, findings, declaration: declared.cloned(), ..document })
 }
 
 /// What the keys alone say, before the line of limits.

@@ -1,10 +1,11 @@
 //! Plans a team's files. One that is there already is replaced only if it is as it was generated.
 
-use super::super::{Run, Settled, describe};
+use super::super::{Run, Settled};
 use super::{Export, Member, NAMESPACE};
 use crate::formats::seal;
 use crate::formats::team::{Layout, Manifest, Target};
 use crate::report::{Action, Diagnostic, Report, Severity};
+use crate::secrets;
 use crate::syntax::text::Text;
 use crate::workspace::{FileChange, Planned, Side, files};
 use std::collections::HashSet;
@@ -136,7 +137,7 @@ impl Run<'_> {
         let change = FileChange {
             path: path.unwrap_or_default(),
             shown,
-            secrets: describe::literals(&old_text, None),
+            secrets: secrets::literals(&old_text, &secrets::find_in(&old_text)),
             old,
             new: Some(text.into_bytes()),
             like,
